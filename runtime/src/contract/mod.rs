@@ -1,0 +1,101 @@
+//! The data that the generator writes and the runtime reads.
+//!
+//! Both crates compile these files, so the two cannot disagree. They may use only `std`, `serde`
+//! and `serde_json`, and refer to each other through `super`.
+
+mod policy;
+mod request;
+mod service;
+mod shape;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub use policy::*;
+pub use request::*;
+pub use service::*;
+pub use shape::*;
+
+/// What a secret reads as, wherever it would have been shown.
+pub const REDACTED: &str = "[REDACTED]";
+
+/// How a full schema refers to one of the schemas that all tools share.
+pub const SHARED_SCHEMA_PREFIX: &str = "#/$defs/";
+
+/// The argument by which a model repeats a write on purpose.
+pub const IDEMPOTENCY_KEY: &str = "idempotency_key";
+
+/// The argument by which a model says that the user agreed.
+pub const CONFIRMATION_TOKEN: &str = "confirmation_token";
+
+/// The tools that the runtime itself may offer. No operation gets one of these names.
+pub const BUILT_IN_TOOLS: [&str; 6] = [
+    "call_read_tool",
+    "call_write_tool",
+    "check_task",
+    "describe_tool",
+    "read_result",
+    "search_tools",
+];
+
+/// Everything about one tool that is not needed until it is listed or called.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Definition {
+    /// The JSON Schema (2020-12) that validates the model's arguments.
+    ///
+    /// Its root is an object with `properties` and `required`. Neither bound parameters nor
+    /// [`IDEMPOTENCY_KEY`] and [`CONFIRMATION_TOKEN`] are among them. A secret is marked
+    /// `format: password`, and binary input is the object `{base64 | text, filename, content_type}`
+    /// marked `x-binary: true`.
+    pub full_schema: Map<String, Value>,
+    /// The small, portable input schema that hosts see, with the two control arguments.
+    pub input_schema: Map<String, Value>,
+    /// The schema of the whole result, for a tool with a summary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_schema: Option<Map<String, Value>>,
+    pub request: Request,
+    #[serde(skip_serializing_if = "is_default")]
+    pub policy: Policy,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shape: Shape,
+}
+
+/// What a tool can do to the API's data, from the least to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Read,
+    Write,
+    Danger,
+}
+
+impl Access {
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Danger => "danger",
+        }
+    }
+}
+
+/// Where a value comes from when the model does not choose it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Value(Value),
+    /// An environment variable, by its full name.
+    Env(String),
+    /// A claim of the caller's token.
+    Claim(String),
+}
+
+/// The start of the names of a server's variables: `HELPDESK_MCP` for `helpdesk-mcp`.
+pub fn variable_prefix(server_name: &str) -> String {
+    server_name.to_ascii_uppercase().replace('-', "_")
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

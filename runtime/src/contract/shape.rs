@@ -1,0 +1,49 @@
+//! What of a reply reaches the model.
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+pub const DEFAULT_MAX_ITEMS: usize = 20;
+
+/// The API's names of the fields from a reply's root to a value. It passes through arrays.
+pub type FieldPath = Vec<String>;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shape {
+    /// The only fields that leave the server.
+    #[serde(skip_serializing_if = "is_default")]
+    pub summary: Option<Vec<SummaryField>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_items: Option<usize>,
+    /// Secrets beyond those with well-known names, in replies and in arguments. Each path matches
+    /// at any depth.
+    #[serde(skip_serializing_if = "is_default")]
+    pub redact: Vec<FieldPath>,
+    /// Fields that are shown although they look like secrets. Each path matches at any depth.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reveal: Vec<FieldPath>,
+    /// Each also comes as ISO 8601, in a sibling whose name ends in `_iso`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unix_times: Vec<UnixTime>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SummaryField {
+    pub path: FieldPath,
+    /// Replaces the last name of the path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rename: Option<String>,
+    /// Stated in `units`, beside `data`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unit: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct UnixTime {
+    pub path: FieldPath,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub milliseconds: bool,
+}

@@ -1,0 +1,165 @@
+//! The uniform result of a call.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// A tool's arguments, by the names that the model uses.
+pub type Arguments = Map<String, Value>;
+
+pub type Outcome = Result<Success, Failure>;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Success {
+    pub data: Value,
+    /// The members that travel beside `data`, such as `omitted` and `result_id`.
+    pub notes: Map<String, Value>,
+    pub media: Option<Media>,
+}
+
+/// A reply that is not text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Media {
+    pub media_type: String,
+    pub base64: String,
+}
+
+impl Success {
+    pub fn new(data: Value) -> Self {
+        Self {
+            data,
+            ..Self::default()
+        }
+    }
+
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.notes.insert(name.to_owned(), value.into());
+        self
+    }
+
+    /// Adds a sentence to what the model is told in `message`.
+    #[must_use]
+    pub fn telling(self, sentence: &str) -> Self {
+        let message = match self.notes.get("message").and_then(Value::as_str) {
+            Some(earlier) => format!("{earlier} {sentence}"),
+            None => sentence.to_owned(),
+        };
+        self.with("message", message)
+    }
+}
+
+/// A call that did not succeed. Its message tells the model what to do next.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: ErrorCode,
+    pub message: String,
+    /// The same call may succeed later, and is safe to make.
+    pub retryable: bool,
+    /// Further members of the result, such as `confirmation_token`.
+    pub details: Box<Map<String, Value>>,
+}
+
+impl Failure {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            message: message.into(),
+            retryable: false,
+            details: Box::default(),
+        }
+    }
+
+    /// A refusal by a rule of your own.
+    pub fn rejected(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Rejected, message)
+    }
+
+    /// A refusal because of who is calling.
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Forbidden, message)
+    }
+
+    pub fn invalid_arguments(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::InvalidArguments, message)
+    }
+
+    pub fn not_configured(message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::NotConfigured, message)
+    }
+
+    #[must_use]
+    pub fn retryable(mut self) -> Self {
+        self.retryable = true;
+        self
+    }
+
+    #[must_use]
+    pub fn retry_after(self, wait: Duration) -> Self {
+        self.retryable()
+            .with("retry_after_seconds", whole_seconds(wait))
+    }
+
+    #[must_use]
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.details.insert(name.to_owned(), value.into());
+        self
+    }
+}
+
+/// Rounds up, so that whoever waits this long has waited enough.
+pub(crate) fn whole_seconds(wait: Duration) -> u64 {
+    wait.as_secs()
+        .saturating_add(u64::from(wait.subsec_nanos() > 0))
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    InvalidArguments,
+    ConfirmationRequired,
+    ConfirmationDeclined,
+    ConfirmationUnavailable,
+    RateLimited,
+    BudgetExceeded,
+    LoopDetected,
+    PossibleDuplicate,
+    IdempotencyConflict,
+    OutcomeUnknown,
+    Unreachable,
+    Timeout,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    Conflict,
+    Rejected,
+    UpstreamError,
+    NotConfigured,
+    TooLarge,
+}
+
+impl fmt::Display for ErrorCode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
+/// What a request did to the API's data, as far as we can know.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effect {
+    /// It never left, or the API definitely refused it.
+    Nothing,
+    Unknown,
+    Done,
+}
