@@ -1,1 +1,168 @@
+//! An API as plain data, the same whichever version of OpenAPI described it.
+//!
+//! Every reference is resolved, except that a schema may refer to one of [`Api::schemas`]. Every
+//! schema is valid JSON Schema 2020-12 and is an object, never `true` or `false`. Descriptions are
+//! as the spec wrote them, or empty; [`crate::text`] makes them plain.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use crate::contract::{Encoding, Place};
+
+/// Schemas by NAME, which others refer to as `#/$defs/NAME`. A name is made of `A-Za-z0-9_.-`.
+pub type Schemas = BTreeMap<String, Value>;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Api {
+    /// The spec's file or URL, for messages.
+    pub source: String,
+    pub title: String,
+    pub version: String,
+    pub description: String,
+    pub tags: Vec<Tag>,
+    /// URLs with their variables filled in. One that is relative was resolved against the spec's
+    /// URL if it has one. A variable without a default stays as `{name}`.
+    pub servers: Vec<String>,
+    pub security_schemes: IndexMap<String, SecurityScheme>,
+    /// Every operation under `paths`, in the spec's order.
+    pub operations: Vec<Operation>,
+    /// The schemas that operations refer to, directly or not.
+    pub schemas: Schemas,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Tag {
+    pub name: String,
+    pub description: String,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SecurityScheme {
+    pub description: String,
+    pub kind: SecurityKind,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum SecurityKind {
+    ApiKey {
+        place: Place,
+        name: String,
+    },
+    /// `scheme` is as the spec spells it: `bearer`, `Basic`, `digest`.
+    Http {
+        scheme: String,
+    },
+    /// `token_url` is that of the client credentials flow if there is one, else of any flow. It
+    /// may be relative to the server.
+    Oauth2 {
+        token_url: Option<String>,
+    },
+    OpenIdConnect,
+    MutualTls,
+    /// The spec's declaration cannot be read, for this reason.
+    Broken(String),
+}
+
+/// Schemes that go together, each with the scopes that it needs. A name may be one that the spec
+/// never declares. An empty requirement makes credentials optional.
+pub type SecurityRequirement = IndexMap<String, Vec<String>>;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Operation {
+    /// In upper case.
+    pub method: String,
+    /// The spec's key, which may hold a `?query` or a `#fragment`.
+    pub path: String,
+    pub id: Option<String>,
+    pub tags: Vec<String>,
+    pub summary: String,
+    pub description: String,
+    pub deprecated: bool,
+    /// How it is called, or the reason why the spec does not say so.
+    pub signature: Result<Signature, String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Signature {
+    /// Those of the path item too, each once. Each `{placeholder}` before the path's `#` has a
+    /// required path parameter, and each path parameter has a placeholder.
+    pub parameters: Vec<Parameter>,
+    pub body: Option<Body>,
+    pub replies: Vec<Reply>,
+    /// The operation's or the path item's own, as [`Api::servers`]. Empty for most.
+    pub servers: Vec<String>,
+    /// Alternatives: the operation's own, or else the API's.
+    pub security: Vec<SecurityRequirement>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    pub place: Place,
+    pub description: String,
+    pub required: bool,
+    pub deprecated: bool,
+    /// With OpenAPI's defaults filled in.
+    pub encoding: Encoding,
+    pub schema: Value,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Body {
+    pub description: String,
+    pub required: bool,
+    /// In the spec's order, and never empty.
+    pub content: Vec<Content>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Content {
+    /// As the spec spells it, which may be with parameters or wildcards.
+    pub media_type: String,
+    pub schema: Option<Value>,
+    /// What the spec says about single fields of a form or multipart body.
+    pub fields: BTreeMap<String, Field>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Field {
+    pub content_type: Option<String>,
+    /// Set if the spec gives `style`, `explode` or `allowReserved`.
+    pub encoding: Option<Encoding>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reply {
+    /// `200`, `2XX` or `default`.
+    pub status: String,
+    /// The names of its headers.
+    pub headers: Vec<String>,
+    /// Only replies that may be a success (2xx and `default`) keep their schemas.
+    pub content: Vec<Content>,
+}
+
+impl Signature {
+    /// The 2xx replies in the spec's order or, if there are none, the `default` one.
+    pub fn successes(&self) -> impl Iterator<Item = &Reply> {
+        let is_2xx = |reply: &Reply| reply.status.starts_with('2');
+        let has_2xx = self.replies.iter().any(is_2xx);
+        self.replies
+            .iter()
+            .filter(move |reply| is_2xx(reply) || (!has_2xx && reply.status == "default"))
+    }
+}
+
+impl Content {
+    /// The media type in lower case and without parameters.
+    pub fn essence(&self) -> String {
+        let essence = self.media_type.split(';').next().unwrap_or_default();
+        essence.trim().to_ascii_lowercase()
+    }
+
+    pub fn is_json(&self) -> bool {
+        let essence = self.essence();
+        essence.ends_with("/json") || essence.ends_with("+json")
+    }
+}

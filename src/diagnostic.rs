@@ -1,1 +1,164 @@
+//! Errors for the person who runs the generator: where, why, and what to do about it.
 
+use std::fmt::{self, Write};
+
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const LEAST_LIKENESS: f64 = 0.5;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub place: Option<Place>,
+    pub cause: String,
+    pub remedy: Option<String>,
+}
+
+/// A file or URL, and a position in it. Lines and columns count from 1.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: String,
+    pub line: Option<usize>,
+    pub column: Option<usize>,
+}
+
+impl Diagnostic {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self {
+            place: None,
+            cause: cause.into(),
+            remedy: None,
+        }
+    }
+
+    #[must_use]
+    pub fn at(mut self, place: Place) -> Self {
+        self.place = Some(place);
+        self
+    }
+
+    #[must_use]
+    pub fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.remedy = Some(remedy.into());
+        self
+    }
+
+    /// Offers the nearest of `known` as the remedy, if one is near enough to `name`.
+    #[must_use]
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest(name, known) {
+            Some(nearest) => self.remedy(format!("Did you mean `{nearest}`?")),
+            None => self,
+        }
+    }
+}
+
+impl Place {
+    /// A file as a whole.
+    pub fn file(file: impl Into<String>) -> Self {
+        Self {
+            file: file.into(),
+            line: None,
+            column: None,
+        }
+    }
+
+    pub fn new(file: impl Into<String>, line: usize, column: usize) -> Self {
+        Self {
+            file: file.into(),
+            line: Some(line),
+            column: Some(column),
+        }
+    }
+}
+
+/// The name among `known` that was most likely meant by `name`.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    known
+        .into_iter()
+        .map(|candidate| (likeness(&name, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
+        .min_by(|(a, _), (b, _)| b.total_cmp(a))
+        .map(|(_, candidate)| candidate)
+}
+
+fn likeness(a: &str, b: &str) -> f64 {
+    let spelling = strsim::normalized_damerau_levenshtein(a, b);
+    let one_holds_the_other = a.len().min(b.len()) >= 3 && (a.contains(b) || b.contains(a));
+    if one_holds_the_other {
+        spelling.max(LEAST_LIKENESS)
+    } else {
+        spelling
+    }
+}
+
+/// Shows text from an input file with its control characters escaped, so that it cannot steer a
+/// terminal or forge a line.
+#[derive(Debug, Clone, Copy)]
+pub struct Printable<'a>(pub &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| {
+            if crate::text::is_invisible(c) {
+                write!(f, "{}", c.escape_default())
+            } else {
+                f.write_char(c)
+            }
+        })
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", Printable(&self.file))?;
+        [self.line, self.column]
+            .into_iter()
+            .map_while(|number| number)
+            .try_for_each(|number| write!(f, ":{number}"))
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = &self.place {
+            write!(f, "{place}: ")?;
+        }
+        write!(f, "{}", Printable(&self.cause))?;
+        match &self.remedy {
+            Some(remedy) => write!(f, "\n  help: {}", Printable(remedy)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shows_place_cause_and_remedy() {
+        let diagnostic = Diagnostic::new("unknown key `sumary`")
+            .at(Place::new("api.mcp.yaml", 7, 5))
+            .suggest("sumary", ["name", "summary"]);
+        assert_eq!(
+            diagnostic.to_string(),
+            "api.mcp.yaml:7:5: unknown key `sumary`\n  help: Did you mean `summary`?"
+        );
+    }
+
+    #[test]
+    fn escapes_what_would_steer_a_terminal() {
+        let diagnostic = Diagnostic::new("a\u{1b}[2J\nb\u{202e}").at(Place::file("api.yaml"));
+        assert_eq!(diagnostic.to_string(), r"api.yaml: a\u{1b}[2J\nb\u{202e}");
+    }
+
+    #[test]
+    fn suggests_only_what_is_near() {
+        let known = ["createTicket", "listTickets", "assignee_email_address"];
+        assert_eq!(nearest("create_ticket", known), Some("createTicket"));
+        assert_eq!(nearest("email", known), Some("assignee_email_address"));
+        assert_eq!(nearest("refund", known), None);
+    }
+}

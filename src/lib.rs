@@ -5,6 +5,7 @@ pub mod contract;
 
 pub mod annotations;
 pub mod api;
+pub mod curate;
 pub mod diagnostic;
 pub mod load;
 pub mod normalise;
@@ -13,4 +14,5 @@ pub mod record;
 pub mod render;
 pub mod schema;
 pub mod suppliers;
+pub mod text;
 pub mod write;
