@@ -1,0 +1,151 @@
+//! The plan: every decision about a server, as plain data.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::contract::{Access, Definition, Service};
+
+/// The most characters of a description that every host accepts.
+pub const LONGEST_DESCRIPTION: usize = 1024;
+
+/// What the command line and the previous run add to the spec and its annotations.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The package's name, in place of the annotated or derived one.
+    pub name: Option<String>,
+    /// The previous run's tool names, by [`Tool::route`].
+    pub former_names: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Plan {
+    /// The package and the binary.
+    pub name: String,
+    pub title: String,
+    /// The version that the spec states.
+    pub version: String,
+    pub service: Service,
+    /// The annotations' groups in their order, then the derived ones by name. None is empty.
+    pub groups: Vec<Group>,
+    /// In the order of the spec.
+    pub tools: Vec<Tool>,
+    /// In the order of the spec.
+    pub skipped: Vec<Skipped>,
+    /// The schemas that the tools' full schemas refer to, by the name after `#/$defs/`.
+    pub schemas: BTreeMap<String, Value>,
+    /// Each path template of the spec, served or not, without query or fragment. Sorted.
+    pub paths: Vec<String>,
+    pub annotated: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Group {
+    /// Unique, and of `[a-z0-9_]`. It may open with a digit or be a Rust keyword.
+    pub name: String,
+    /// One line of plain text, which may be empty.
+    pub description: String,
+    /// It comes from the annotations, and its name is the prefix of its tools' names.
+    pub annotated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Tool {
+    /// The position of its operation among the API's operations.
+    pub operation: usize,
+    pub operation_id: Option<String>,
+    /// In upper case.
+    pub method: String,
+    /// The key under the spec's `paths`, as it is written there.
+    pub path: String,
+    /// Unique, and of `[a-z0-9_]`. It may open with a digit or be a Rust keyword.
+    pub name: String,
+    /// The name of one of [`Plan::groups`].
+    pub group: String,
+    pub access: Access,
+    pub description: String,
+    pub pinned: bool,
+    pub keywords: Vec<String>,
+    /// The tools that supply the ids that this one needs, the likeliest first.
+    pub suppliers: Vec<String>,
+    pub definition: Definition,
+    /// The arguments that the model gives, without the control arguments.
+    pub input: Vec<Field>,
+    /// The type of `data`, for a tool with a summary.
+    pub summary: Option<FieldType>,
+}
+
+impl Tool {
+    /// What identifies an operation from one run to the next, as in `GET /tickets/{id}`.
+    pub fn route(&self) -> String {
+        route(&self.method, &self.path)
+    }
+}
+
+/// A member of an input or of a summary.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Field {
+    /// Its key in the JSON, which in a summary may be any text.
+    pub name: String,
+    pub kind: FieldType,
+    /// Never so in a summary.
+    pub required: bool,
+    /// The spec allows `null`.
+    pub nullable: bool,
+    /// One line of plain text, which may be empty.
+    pub description: String,
+}
+
+/// As much of a schema as a Rust type states.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FieldType {
+    String,
+    Integer,
+    Number,
+    Boolean,
+    List(Box<FieldType>),
+    /// Only in a summary, where a path passes through an object.
+    Object(Vec<Field>),
+    /// Any other or unknown shape.
+    Json,
+}
+
+/// An operation that does not become a tool.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Skipped {
+    pub operation_id: Option<String>,
+    pub method: String,
+    pub path: String,
+    pub reason: SkipReason,
+}
+
+impl Skipped {
+    pub fn route(&self) -> String {
+        route(&self.method, &self.path)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum SkipReason {
+    Deprecated,
+    Denied,
+    NotAllowed,
+    /// It cannot be served correctly, for this cause.
+    Broken(String),
+}
+
+impl fmt::Display for SkipReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Deprecated => "deprecated",
+            Self::Denied => "listed in `deny`",
+            Self::NotAllowed => "not listed in `allow`",
+            Self::Broken(cause) => cause,
+        })
+    }
+}
+
+pub(super) fn route(method: &str, path: &str) -> String {
+    format!("{method} {path}")
+}
