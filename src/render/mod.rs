@@ -1,1 +1,3 @@
+mod data;
 
+pub use data::{Data, data};

@@ -1,0 +1,39 @@
+//! The parts of a plan that a server carries as JSON and parses on demand.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::plan::Plan;
+
+/// The texts of the runtime's `Api`, under the same names.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Data {
+    pub service: String,
+    pub definitions: String,
+    pub schemas: String,
+    pub paths: String,
+}
+
+pub fn data(plan: &Plan) -> Data {
+    let definitions = plan.tools.par_iter();
+    let schemas = plan.schemas.par_iter();
+    let paths = plan
+        .paths
+        .iter()
+        .filter(|path| !path.contains(['\n', '\r']));
+    Data {
+        service: format!("{:#}\n", serde_json::json!(plan.service)),
+        definitions: definitions
+            .map(|tool| named_line(&tool.name, &tool.definition))
+            .collect(),
+        schemas: schemas
+            .map(|(name, schema)| named_line(name, schema))
+            .collect(),
+        paths: paths.flat_map(|path| [path, "\n"]).collect(),
+    }
+}
+
+fn named_line(name: &str, value: &impl Serialize) -> String {
+    // Only a map whose keys are not text could fail, and the contract has none.
+    serde_json::to_string(&(name, value)).unwrap_or_default() + "\n"
+}
