@@ -9,7 +9,7 @@ mod service;
 mod shape;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub use policy::*;
 pub use request::*;
@@ -27,6 +27,18 @@ pub const IDEMPOTENCY_KEY: &str = "idempotency_key";
 
 /// The argument by which a model says that the user agreed.
 pub const CONFIRMATION_TOKEN: &str = "confirmation_token";
+
+/// How hosts see [`IDEMPOTENCY_KEY`].
+pub fn idempotency_key_schema() -> Value {
+    let description = "Leave out, unless you mean to repeat an action: then a new value.";
+    json!({"type": "string", "description": description})
+}
+
+/// How hosts see [`CONFIRMATION_TOKEN`].
+pub fn confirmation_token_schema() -> Value {
+    let description = "Leave out, unless a result gave you one and the user has agreed.";
+    json!({"type": "string", "description": description})
+}
 
 /// The tools that the runtime itself may offer. No operation gets one of these names.
 pub const BUILT_IN_TOOLS: [&str; 6] = [
