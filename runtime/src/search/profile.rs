@@ -1,0 +1,125 @@
+//! What a tool's declaration reveals about it.
+
+use super::action::Action;
+use super::lexicon::{LEXICON, Role};
+use super::words;
+use crate::contract::Access;
+use crate::declaration::{Declaration, Group};
+
+/// Path segments that stand for the caller.
+const THE_CALLER: [&str; 6] = ["me", "mine", "my", "myself", "self", "whoami"];
+
+/// How a summary says that a tool is about the caller.
+const ABOUT_THE_CALLER: [&str; 4] = [
+    "authenticated user",
+    "current user",
+    "logged in user",
+    "logged-in user",
+];
+
+#[derive(Debug)]
+pub(super) struct Profile {
+    pub group: &'static Group,
+    pub tool: &'static Declaration,
+    pub action: Action,
+    /// The first sentence of the description.
+    pub summary: &'static str,
+    /// The rest of the description, without the sentences that name suppliers.
+    pub details: &'static str,
+    /// It concerns the caller's own things.
+    pub is_personal: bool,
+    pub is_search: bool,
+}
+
+impl Profile {
+    pub(super) fn of(group: &'static Group, tool: &'static Declaration) -> Self {
+        let (summary, details) = split_description(group, tool);
+        let lower_summary = summary.to_lowercase();
+        let mut label = words::split(tool.name).chain(lower_summary.split(' ').take(1));
+        Self {
+            group,
+            tool,
+            action: action(tool, &lower_summary),
+            summary,
+            details,
+            is_personal: fixed_segments(tool).any(|segment| THE_CALLER.contains(&segment))
+                || fixed_segments(tool).eq(["user"]) && placeholders(tool) == 0
+                || ABOUT_THE_CALLER.iter().any(|s| lower_summary.contains(s)),
+            is_search: tool.access == Access::Read && label.any(|word| word.starts_with("search")),
+        }
+    }
+
+    /// It reads the caller's own account.
+    pub(super) fn is_identity(&self) -> bool {
+        let is_caller = |segment| segment == "user" || THE_CALLER.contains(&segment);
+        self.is_personal && self.tool.route.rsplit('/').next().is_some_and(is_caller)
+    }
+
+    /// It reads one thing by its id.
+    pub(super) fn is_detail(&self) -> bool {
+        self.action == Action::Read && self.tool.route.ends_with('}') && placeholders(self.tool) == 1
+    }
+
+    /// The last word of the path that is no verb of reading: what the tool is about.
+    pub(super) fn subject(&self) -> Option<&'static str> {
+        let is_reading = |word: &str| {
+            let role = LEXICON.role(&word.to_lowercase());
+            matches!(role, Some(Role::Search | Role::Verb(Action::Read)))
+        };
+        let words = fixed_segments(self.tool).flat_map(words::split);
+        words.filter(|word| !is_reading(word)).last()
+    }
+}
+
+/// The path's segments that hold no placeholder, and what follows a placeholder's `:`.
+pub(super) fn fixed_segments(tool: &Declaration) -> impl Iterator<Item = &'static str> + use<> {
+    let segments = tool.route.split(['/', ':']).skip(1);
+    segments.filter(|segment| !segment.is_empty() && !segment.contains('{'))
+}
+
+fn placeholders(tool: &Declaration) -> usize {
+    tool.route.matches('{').count()
+}
+
+fn split_description(group: &Group, tool: &Declaration) -> (&'static str, &'static str) {
+    let text = without_group(tool.description, group);
+    let is_hint = |tail: &str| tool.suppliers.iter().any(|name| tail.contains(name));
+    let text = match text.rsplit_once("Get ") {
+        Some((own, tail)) if is_hint(tail) => own,
+        _ => text,
+    };
+    let stops = [". ", "\n", "。"].into_iter();
+    let end = stops.filter_map(|stop| text.find(stop)).min();
+    let halves = end.and_then(|end| text.split_at_checked(end));
+    halves.unwrap_or((text, ""))
+}
+
+fn without_group(description: &'static str, group: &Group) -> &'static str {
+    let tagged = description.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    match tagged {
+        Some((label, rest)) if label == group.name || label == group.description => rest,
+        _ => description,
+    }
+}
+
+fn action(tool: &Declaration, lower_summary: &str) -> Action {
+    let method = tool.route.split(' ').next().unwrap_or_default();
+    if tool.access == Access::Read {
+        return Action::Read;
+    }
+    if method == "DELETE" {
+        return Action::Delete;
+    }
+    // A name that was made from the route opens with the method, which says nothing new.
+    let name = words::split(tool.name).filter(|word| !word.eq_ignore_ascii_case(method));
+    let opening = words::split(lower_summary).take(1);
+    let opening = opening.flat_map(|verb| [verb, verb.trim_end_matches('s')]);
+    let stated = opening.chain(name).find_map(|word| match LEXICON.role(word) {
+        Some(Role::Verb(action)) if action != Action::Read => Some(action),
+        _ => None,
+    });
+    stated.unwrap_or(match method {
+        "PUT" | "PATCH" => Action::Update,
+        _ => Action::Other,
+    })
+}

@@ -1,0 +1,85 @@
+//! How well each tool matches the words of a request.
+
+use super::profile::Profile;
+use super::request::{Request, Topic};
+use super::terms::Terms;
+use super::words;
+
+/// What a match counts for, beside one of the very word.
+const OTHER_FORM: f32 = 0.7;
+const SYNONYM: f32 = 0.7;
+
+/// The factor on a tool whose name, path and summary the request does not touch. It rises to one
+/// as the request covers them, so that a plain tool beats its more specialised relatives.
+const UNCOVERED: f32 = 0.35;
+
+/// The factor on a tool for the caller's own things, if the request is about those or is not.
+const PERSONAL: f32 = 1.3;
+const NEEDLESSLY_PERSONAL: f32 = 0.85;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Relevance {
+    /// Pairs of a topic's position and what that topic adds to the score.
+    pub gains: Vec<(usize, f32)>,
+    coverage: f32,
+    factor: f32,
+}
+
+impl Relevance {
+    /// The score, when each topic counts for its factor in `interest`.
+    pub(super) fn score(&self, interest: &[f32]) -> f32 {
+        let gain = |&(topic, gain): &(usize, f32)| gain * interest.get(topic).unwrap_or(&1.0);
+        self.factor * self.gains.iter().map(gain).sum::<f32>()
+    }
+}
+
+/// The relevance of each of the tools, in their order.
+pub(super) fn of_all(request: &Request, terms: &Terms, profiles: &[Profile]) -> Vec<Relevance> {
+    let mut all = vec![Relevance::default(); profiles.len()];
+    for (position, topic) in request.topics.iter().enumerate() {
+        let matches = matches(topic, terms, profiles.len());
+        let users = matches.iter().map(|found| found.strength).sum();
+        let importance = topic.weight * terms.rarity(users);
+        for (relevance, found) in all.iter_mut().zip(matches) {
+            if found.strength > 0.0 {
+                relevance.gains.push((position, importance * found.strength));
+                relevance.coverage += topic.weight * found.share;
+            }
+        }
+    }
+    for (relevance, profile) in all.iter_mut().zip(profiles) {
+        let covered = UNCOVERED + (1.0 - UNCOVERED) * relevance.coverage.min(1.0);
+        let ownership = match (profile.is_personal, request.is_personal) {
+            (true, true) => PERSONAL,
+            (true, false) => NEEDLESSLY_PERSONAL,
+            (false, _) => 1.0,
+        };
+        relevance.factor = covered * ownership * profile.action.suits(&request.actions);
+    }
+    all
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Match {
+    strength: f32,
+    share: f32,
+}
+
+/// For each tool, its best match among the forms and synonyms of `topic`.
+fn matches(topic: &Topic, terms: &Terms, tools: usize) -> Vec<Match> {
+    let mut matches = vec![Match::default(); tools];
+    let synonyms = topic.synonyms.iter().map(|&synonym| (synonym, SYNONYM));
+    for (word, closeness) in synonyms.chain([(topic.word.as_str(), 1.0)]) {
+        for term in terms.forms_of(word) {
+            let is_same = words::differ_only_in_number(word, &term.word);
+            let closeness = closeness * if is_same { 1.0 } else { OTHER_FORM };
+            for used in &term.uses {
+                if let Some(found) = matches.get_mut(used.tool) {
+                    found.strength = found.strength.max(closeness * used.strength());
+                    found.share = found.share.max(closeness * used.share);
+                }
+            }
+        }
+    }
+    matches
+}
