@@ -2,17 +2,71 @@
 //!
 //! The ledger, confirmations, limits, kept results and tasks are written once, on top of this.
 
+mod database;
+mod files;
+mod memory;
+#[cfg(feature = "redis")]
+mod redis;
+mod sqlite;
+
 use std::fmt;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use futures_util::future::BoxFuture;
+
+pub(crate) use files::{expand_home, private_file, state_folder};
+pub(crate) use memory::Memory;
+
+use crate::environment::Environment;
+use crate::outcome::Failure;
+
+/// The version of the layout of the stores and of the values in them.
+const FORMAT: u32 = 1;
+
+const REDIS_URL: &str = "REDIS_URL";
+
+/// The store that the settings name. It is first reached when it is first used.
+pub(crate) fn open(
+    environment: &Environment,
+    server_name: &str,
+) -> Result<Arc<dyn Store>, Failure> {
+    let variable = environment.variable(REDIS_URL);
+    match environment.secret(&variable)? {
+        None => {
+            let file =
+                state_folder(environment, server_name)?.join(format!("{server_name}.sqlite3"));
+            Ok(Arc::new(sqlite::Sqlite::new(file)))
+        }
+        #[cfg(feature = "redis")]
+        Some(url) => Ok(Arc::new(redis::Redis::new(&url, variable, server_name)?)),
+        #[cfg(not(feature = "redis"))]
+        Some(_) => Err(Failure::not_configured(format!(
+            "{variable} is set, but this server was built without Redis. \
+             Build it with `--features redis`, or unset the variable."
+        ))),
+    }
+}
+
+/// Whether replicas on other machines may use the same store.
+pub(crate) fn is_shared(environment: &Environment) -> bool {
+    let given = |setting| environment.setting(setting).is_some();
+    given(REDIS_URL) || given("REDIS_URL_FILE")
+}
 
 pub(crate) trait Store: fmt::Debug + Send + Sync {
     /// The values of these keys at one moment. An expired value is absent.
     fn read<'a>(&'a self, keys: &'a [&'a str]) -> Pending<'a, Vec<Option<Vec<u8>>>>;
 
     /// Makes all of a change or, if an expectation fails, none of it. Says which.
+    ///
+    /// After an error, or if the future is dropped, the change may or may not have been made.
     fn commit(&self, change: Change) -> Pending<'_, bool>;
+
+    /// The time since 1970, for the moments that values hold.
+    fn now(&self) -> Duration {
+        wall_clock()
+    }
 }
 
 pub(crate) type Pending<'a, T> = BoxFuture<'a, Result<T, StoreError>>;
@@ -63,3 +117,17 @@ impl fmt::Display for StoreError {
 }
 
 impl std::error::Error for StoreError {}
+
+fn wall_clock() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
+/// Whole milliseconds, few enough for the signed integers of either store.
+fn milliseconds(time: Duration) -> i64 {
+    i64::try_from(time.as_millis()).map_or(i64::MAX / 2, |count| count.min(i64::MAX / 2))
+}
+
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;

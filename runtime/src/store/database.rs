@@ -1,0 +1,228 @@
+//! One connection to the SQLite file. Every call here blocks.
+
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
+
+use super::{Change, FORMAT, StoreError, milliseconds, private_file, wall_clock};
+
+/// How long to wait for another process's transaction.
+const PATIENCE: Duration = Duration::from_secs(5);
+const PAUSE: Duration = Duration::from_millis(1);
+
+/// Rows come in the order of their writing, so that a commit touches few pages.
+const SCHEMA: &str = "
+    CREATE TABLE IF NOT EXISTS entries (
+        key TEXT PRIMARY KEY,
+        expiry INTEGER NOT NULL,
+        value BLOB NOT NULL
+    ) STRICT;
+    CREATE TABLE IF NOT EXISTS sweep AS SELECT 0 AS reached";
+
+#[derive(Debug)]
+pub(super) struct Database(Connection);
+
+impl Database {
+    /// A connection that waits for locks and for the disk. It sets up a file that is new.
+    pub(super) fn patient(path: &Path) -> Result<Self, Fault> {
+        // Opening and closing a file that exists would release this process's locks on it.
+        // SQLite gives the `-wal` and `-shm` files the permissions of this one.
+        match private_file(path)?.create_new(true).open(path) {
+            Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(cause.into()),
+            _ => {}
+        }
+        let mut database = Self::connect(path)?;
+        database.patiently(Self::set_up)?;
+        Ok(database)
+    }
+
+    /// A connection that leaves syncing and checkpoints to a patient one.
+    pub(super) fn quick(path: &Path) -> Result<Self, Fault> {
+        let mut database = Self::connect(path)?;
+        let settings = "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0";
+        database.patiently(|database| Ok(database.0.execute_batch(settings)?))?;
+        Ok(database)
+    }
+
+    fn connect(path: &Path) -> Result<Self, Fault> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(Duration::ZERO)?;
+        Ok(Self(connection))
+    }
+
+    /// Repeats `work` while the file is locked. SQLite's own busy handler does not cover the
+    /// switch to WAL, and its growing pauses let a busy process starve the others.
+    pub(super) fn patiently<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let began = Instant::now();
+        loop {
+            match work(self) {
+                Err(fault) if fault.is_lock() && began.elapsed() < PATIENCE => {
+                    std::thread::sleep(PAUSE);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    fn set_up(&mut self) -> Result<(), Fault> {
+        let format: i64 = self
+            .0
+            .pragma_query_value(None, "user_version", |row| row.get(0))?;
+        if format > FORMAT.into() {
+            return Err(Fault::Newer(format));
+        }
+        self.0.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+             PRAGMA journal_size_limit = 8388608",
+        )?;
+        if format < FORMAT.into() {
+            let transaction = self
+                .0
+                .transaction_with_behavior(TransactionBehavior::Immediate)?;
+            transaction.execute_batch(SCHEMA)?;
+            transaction.pragma_update(None, "user_version", FORMAT)?;
+            transaction.commit()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn read(&mut self, keys: &[impl AsRef<str>]) -> Result<Vec<Option<Vec<u8>>>, Fault> {
+        self.transaction("BEGIN", |database, now| {
+            let values = keys.iter().map(|key| database.value(key.as_ref(), now));
+            values.collect()
+        })
+    }
+
+    /// Tries each change in turn, all in one transaction, and says which were made.
+    pub(super) fn commit(
+        &mut self,
+        changes: &[Change],
+        rows_to_sweep: u32,
+    ) -> Result<Vec<bool>, Fault> {
+        self.transaction("BEGIN IMMEDIATE", |database, now| {
+            if rows_to_sweep > 0 {
+                database.sweep(rows_to_sweep, now)?;
+            }
+            let made = changes.iter().map(|change| database.apply(change, now));
+            made.collect()
+        })
+    }
+
+    /// Removes what has expired among the next `rows` rows. The file holds how far sweeping has
+    /// come, so that short-lived processes get through it together.
+    ///
+    /// An index on the expiry would find them faster, but every commit would pay for it.
+    fn sweep(&self, rows: u32, now: i64) -> rusqlite::Result<()> {
+        let bounds = "SELECT reached, (SELECT rowid FROM entries WHERE rowid > reached
+                                       ORDER BY rowid LIMIT 1 OFFSET ?1) FROM sweep";
+        let mut bounds = self.0.prepare_cached(bounds)?;
+        let (start, end): (i64, Option<i64>) = bounds.query_row([rows], |row| row.try_into())?;
+        let delete = "DELETE FROM entries WHERE rowid > ?1 AND rowid <= ?2 AND expiry <= ?3";
+        self.run(delete, (start, end.unwrap_or(i64::MAX), now))?;
+        self.run("UPDATE sweep SET reached = ?1", [end.unwrap_or(0)])
+    }
+
+    /// Unlike `Connection::transaction`, this does not parse `BEGIN` and `COMMIT` each time.
+    fn transaction<T>(
+        &mut self,
+        begin: &str,
+        work: impl FnOnce(&Self, i64) -> rusqlite::Result<T>,
+    ) -> Result<T, Fault> {
+        self.run(begin, ())?;
+        let result = work(self, milliseconds(wall_clock()));
+        let result = result.and_then(|value| self.run("COMMIT", ()).map(|()| value));
+        if !self.0.is_autocommit() {
+            self.run("ROLLBACK", ())?;
+        }
+        Ok(result?)
+    }
+
+    fn apply(&self, change: &Change, now: i64) -> rusqlite::Result<bool> {
+        for (key, expected) in &change.expected {
+            if self.value(key, now)? != *expected {
+                return Ok(false);
+            }
+        }
+        for (key, value, lifetime) in &change.written {
+            let upsert = "INSERT INTO entries VALUES (?1, ?2, ?3)
+                          ON CONFLICT (key) DO UPDATE SET expiry = ?2, value = ?3";
+            self.run(upsert, (key, now + milliseconds(*lifetime), value))?;
+        }
+        for key in &change.removed {
+            self.run("DELETE FROM entries WHERE key = ?1", [key])?;
+        }
+        Ok(true)
+    }
+
+    fn value(&self, key: &str, now: i64) -> rusqlite::Result<Option<Vec<u8>>> {
+        let select = "SELECT value FROM entries WHERE key = ?1 AND expiry > ?2";
+        let mut select = self.0.prepare_cached(select)?;
+        select.query_row((key, now), |row| row.get(0)).optional()
+    }
+
+    fn run(&self, sql: &str, parameters: impl rusqlite::Params) -> rusqlite::Result<()> {
+        self.0.prepare_cached(sql)?.execute(parameters).map(drop)
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    Io(io::Error),
+    Sqlite(rusqlite::Error),
+    Newer(i64),
+}
+
+impl Fault {
+    fn code(&self) -> Option<ErrorCode> {
+        match self {
+            Self::Sqlite(cause) => cause.sqlite_error_code(),
+            Self::Io(_) | Self::Newer(_) => None,
+        }
+    }
+
+    fn is_lock(&self) -> bool {
+        self.code() == Some(ErrorCode::DatabaseBusy)
+    }
+
+    pub(super) fn explain(&self, path: &Path) -> StoreError {
+        let cause = match self {
+            Self::Io(cause) => cause.to_string(),
+            Self::Sqlite(cause) => cause.to_string(),
+            Self::Newer(format) => {
+                format!("its format is {format}, and this server knows {FORMAT}")
+            }
+        };
+        let remedy = match (self, self.code()) {
+            (Self::Newer(_), _) => "Run the newer version of the server that wrote it.",
+            (_, Some(ErrorCode::DiskFull)) => "Free some space on its disk.",
+            (_, Some(ErrorCode::DatabaseBusy)) => "End the process that keeps it locked.",
+            (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) => {
+                "It is damaged. Restore it, or move it away with its -wal and -shm files; \
+                 a new one will not know of earlier writes."
+            }
+            _ => "See that its disk has space and that the server's user may write to its folder.",
+        };
+        let path = path.display();
+        StoreError(format!(
+            "The state file {path} cannot be used: {cause}. {remedy}"
+        ))
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(cause: io::Error) -> Self {
+        Self::Io(cause)
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Sqlite(cause)
+    }
+}

@@ -1,0 +1,80 @@
+//! A store that ends with its process.
+
+use std::collections::HashMap;
+use std::future::ready;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{Change, Pending, Store, StoreError, wall_clock};
+
+const MOST_ENTRIES: usize = 100_000;
+
+/// Its clock is tokio's, which tests can pause and advance.
+#[derive(Debug)]
+pub(crate) struct Memory {
+    started: (Duration, Instant),
+    entries: Mutex<Entries>,
+}
+
+/// Each value with the moment at which it expires.
+type Entries = HashMap<String, (Vec<u8>, Duration)>;
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self {
+            started: (wall_clock(), Instant::now()),
+            entries: Mutex::default(),
+        }
+    }
+}
+
+impl Memory {
+    fn entries(&self) -> MutexGuard<'_, Entries> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn apply(&self, change: Change) -> Result<bool, StoreError> {
+        let (now, mut entries) = (self.now(), self.entries());
+        let holds = |(key, value): &(String, Option<_>)| live(&entries, key, now) == value.as_ref();
+        if !change.expected.iter().all(holds) {
+            return Ok(false);
+        }
+        if entries.len() >= entries.capacity().min(MOST_ENTRIES) {
+            entries.retain(|_, (_, expiry)| *expiry > now);
+        }
+        if entries.len() >= MOST_ENTRIES {
+            return Err(StoreError("The store in memory is full.".to_owned()));
+        }
+        for (key, value, lifetime) in change.written {
+            entries.insert(key, (value, now.saturating_add(lifetime)));
+        }
+        for key in &change.removed {
+            entries.remove(key);
+        }
+        Ok(true)
+    }
+}
+
+fn live<'a>(entries: &'a Entries, key: &str, now: Duration) -> Option<&'a Vec<u8>> {
+    let (value, expiry) = entries.get(key)?;
+    (*expiry > now).then_some(value)
+}
+
+impl Store for Memory {
+    fn read<'a>(&'a self, keys: &'a [&'a str]) -> Pending<'a, Vec<Option<Vec<u8>>>> {
+        let (now, entries) = (self.now(), self.entries());
+        let values = keys.iter().map(|key| live(&entries, key, now).cloned());
+        Box::pin(ready(Ok(values.collect())))
+    }
+
+    fn commit(&self, change: Change) -> Pending<'_, bool> {
+        Box::pin(ready(self.apply(change)))
+    }
+
+    fn now(&self) -> Duration {
+        let (wall, instant) = self.started;
+        wall.saturating_add(instant.elapsed())
+    }
+}

@@ -1,0 +1,115 @@
+//! Stores for tests.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::{Change, Memory, Pending, Store, StoreError};
+use crate::environment::Environment;
+
+/// A store in memory, whose clock follows `tokio::time::pause` and `advance`.
+pub(crate) fn store() -> Arc<dyn Store> {
+    Arc::new(Memory::default())
+}
+
+/// A store in memory that fails on demand, and lets other tasks run before each step.
+#[derive(Debug, Default)]
+pub(crate) struct Unreliable {
+    memory: Memory,
+    pub down: AtomicBool,
+    /// The next commit is made, but reported as a fault.
+    pub lose_answer: AtomicBool,
+    pub commits: AtomicUsize,
+}
+
+impl Unreliable {
+    async fn reach(&self) -> Result<(), StoreError> {
+        tokio::task::yield_now().await;
+        fail_if(self.down.load(SeqCst))
+    }
+}
+
+fn fail_if(failing: bool) -> Result<(), StoreError> {
+    if failing {
+        return Err(StoreError("The store is down.".to_owned()));
+    }
+    Ok(())
+}
+
+impl Store for Unreliable {
+    fn read<'a>(&'a self, keys: &'a [&'a str]) -> Pending<'a, Vec<Option<Vec<u8>>>> {
+        Box::pin(async move {
+            self.reach().await?;
+            self.memory.read(keys).await
+        })
+    }
+
+    fn commit(&self, change: Change) -> Pending<'_, bool> {
+        Box::pin(async move {
+            self.reach().await?;
+            self.commits.fetch_add(1, SeqCst);
+            let made = self.memory.commit(change).await?;
+            fail_if(self.lose_answer.swap(false, SeqCst)).map(|()| made)
+        })
+    }
+
+    fn now(&self) -> Duration {
+        self.memory.now()
+    }
+}
+
+/// An empty place for a store, which can be opened several times, as by several processes.
+pub(crate) struct Backend {
+    pub name: String,
+    pub folder: TempDir,
+    environment: Environment,
+}
+
+impl Backend {
+    pub(crate) fn sqlite() -> Self {
+        Self::new(None)
+    }
+
+    pub(crate) fn new(redis_url: Option<&str>) -> Self {
+        let name = format!("test-{}", uuid::Uuid::new_v4().simple());
+        let folder = TempDir::new().unwrap();
+        let mut environment = Environment::new(&name, []);
+        environment.set(
+            "STATE_DIR",
+            folder.path().join("state").display().to_string(),
+        );
+        environment.set("REDIS_URL", redis_url.unwrap_or_default().to_owned());
+        Self {
+            name,
+            folder,
+            environment,
+        }
+    }
+
+    /// SQLite, and Redis if there is one to test with.
+    pub(crate) fn all() -> Vec<Self> {
+        let redis = redis_url().map(|url| Self::new(Some(&url)));
+        [Self::sqlite()].into_iter().chain(redis).collect()
+    }
+
+    pub(crate) fn open(&self) -> Arc<dyn Store> {
+        super::open(&self.environment, &self.name).unwrap()
+    }
+}
+
+pub(crate) fn redis_url() -> Option<String> {
+    let url = std::env::var("TEST_REDIS_URL").ok();
+    let url = url.filter(|_| cfg!(feature = "redis"));
+    if url.is_none() {
+        // Unlike `eprintln!`, this is not captured by the test harness.
+        let thread = std::thread::current();
+        let test = thread.name().unwrap_or("a test");
+        let note =
+            format!("skipped on Redis (needs --features redis and TEST_REDIS_URL): {test}\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
+    }
+    url
+}
