@@ -1,1 +1,127 @@
+//! The record of every call, and the figures that are drawn from it.
 
+mod file;
+mod line;
+#[cfg(feature = "http")]
+mod metrics;
+mod report;
+mod tally;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::file::RotatingFile;
+#[cfg(feature = "http")]
+pub(crate) use self::metrics::Metrics;
+pub(crate) use self::report::stats;
+use crate::caller::Caller;
+use crate::environment::Environment;
+use crate::outcome::{Arguments, Failure, Outcome};
+use crate::store;
+
+const FILE_SIZE: u64 = 16 << 20;
+
+/// One call. Whatever it holds is free of secrets already.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub trace_id: &'a str,
+    pub caller: &'a Caller,
+    pub tool: &'a str,
+    pub arguments: &'a Arguments,
+    /// The request, if one was sent.
+    pub request: Option<&'a Value>,
+    pub status: Option<u16>,
+    pub outcome: &'a Outcome,
+    pub attempts: u32,
+    pub duration: Duration,
+    pub confirmation: Option<Confirmation>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Confirmation {
+    /// The call ended with the question open.
+    Asked,
+    Accepted,
+    Declined,
+}
+
+impl Entry<'_> {
+    fn is_replay(&self) -> bool {
+        let members = match self.outcome {
+            Ok(success) => &success.notes,
+            Err(failure) => &*failure.details,
+        };
+        members.get("replayed") == Some(&Value::Bool(true))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct AuditLog {
+    path: PathBuf,
+    writer: Mutex<Writer>,
+}
+
+#[derive(Debug)]
+struct Writer {
+    file: RotatingFile,
+    failing: bool,
+}
+
+impl AuditLog {
+    pub(crate) fn new(environment: &Environment, server_name: &str) -> Result<Self, Failure> {
+        let expand = |path: &str| store::expand_home(path).ok_or("this user has no home folder");
+        let path = match environment.parse("AUDIT_LOG", expand)? {
+            Some(path) => path,
+            None => store::state_folder(environment, server_name)?.join("audit.jsonl"),
+        };
+        let file = RotatingFile::new(path.clone(), FILE_SIZE);
+        let writer = Mutex::new(Writer {
+            file,
+            failing: false,
+        });
+        Ok(Self { path, writer })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether lines can be written, and if not, why.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let opened = self.writer().file.append(b"");
+        opened.map_err(|cause| self.complaint(&cause))
+    }
+
+    /// The call has happened whether or not this succeeds, so a fault goes to the operator alone.
+    pub(crate) fn record(&self, entry: &Entry<'_>) {
+        let line = line::of(entry);
+        let mut writer = self.writer();
+        let written = line.and_then(|line| writer.file.append(&line));
+        if let Err(cause) = &written
+            && !writer.failing
+        {
+            tracing::error!("{} Until then, calls go unrecorded.", self.complaint(cause));
+        }
+        writer.failing = written.is_err();
+    }
+
+    fn complaint(&self, cause: &std::io::Error) -> String {
+        format!(
+            "The audit log {} cannot be written: {cause}. See that its disk has space and that \
+             the server's user may write to its folder.",
+            self.path.display()
+        )
+    }
+
+    fn writer(&self) -> MutexGuard<'_, Writer> {
+        self.writer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests;

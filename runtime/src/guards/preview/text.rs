@@ -1,0 +1,59 @@
+//! Shows text from arguments so that it cannot pass for anything else.
+
+use std::fmt::Write;
+
+const MOST_SPACES: usize = 3;
+const MOST_MARKS: usize = 2;
+
+/// The text in quotes. Of a long one, the start and the end, and between them what is missing.
+pub(super) fn quoted(text: &str, most: usize) -> String {
+    let length = text.chars().count();
+    if length <= most {
+        return format!("\"{}\"", visible(text));
+    }
+    let (head, tail) = (most - most / 4, most / 4);
+    let start: String = text.chars().take(head).collect();
+    let end: String = text.chars().skip(length - tail).collect();
+    let (start, missing, end) = (visible(&start), length - most, visible(&end));
+    format!("\"{start}\" ({missing} characters not shown) \"{end}\"")
+}
+
+/// Escapes whatever could break the line, end the quotes or the code block, reorder the text, pile
+/// up on it, or not be seen. The letters and accents of all scripts stay as they are.
+pub(super) fn visible(text: &str) -> String {
+    let mut shown = String::new();
+    let (mut letters, mut marks) = (text.chars().peekable(), MOST_MARKS);
+    while let Some(letter) = letters.next() {
+        let is_accent = is_mark(letter) && marks < MOST_MARKS;
+        // Writing to a string cannot fail.
+        let _ = match letter {
+            ' ' => match 1 + std::iter::from_fn(|| letters.next_if_eq(&' ')).count() {
+                count @ ..=MOST_SPACES => write!(shown, "{:count$}", ""),
+                count => write!(shown, "\\{{{count} spaces}}"),
+            },
+            _ if letter == '`' || is_blank(letter) => write!(shown, "{}", letter.escape_unicode()),
+            _ if letter == '\'' || is_accent => shown.write_char(letter),
+            _ => write!(shown, "{}", letter.escape_debug()),
+        };
+        marks = match letter {
+            _ if is_accent => marks + 1,
+            _ if letter.is_alphabetic() && !is_mark(letter) => 0,
+            _ => MOST_MARKS,
+        };
+    }
+    shown
+}
+
+/// The standard library escapes a combining mark only at the start of a string.
+fn is_mark(letter: char) -> bool {
+    letter.escape_debug().len() > 1 && String::from_iter(['a', letter]).escape_debug().count() == 2
+}
+
+/// Letters, symbols and marks that have no ink: fillers, joiners and variation selectors.
+fn is_blank(letter: char) -> bool {
+    matches!(
+        letter,
+        '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{2800}' | '\u{3164}'
+            | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{fffc}' | '\u{1d159}' | '\u{e0100}'..='\u{e01ef}'
+    )
+}
