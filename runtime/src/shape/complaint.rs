@@ -1,0 +1,239 @@
+//! What an error body has to say: its codes, messages and field names, and nothing else of it.
+
+use serde_json::Value;
+
+use super::body::Body;
+use super::cut::shorten;
+use super::json::Syntax;
+use super::lens::Lens;
+use super::name::{Bare, Names};
+use super::view::{Content, Member, View};
+use crate::reply::Reply;
+
+const MOST_BYTES: usize = 1500;
+const MOST_PROSE_BYTES: usize = 400;
+const MOST_COMPLAINTS: usize = 20;
+const MOST_LEVELS: usize = 8;
+
+static MESSAGES: Names = Names::new(
+    "message messages msg detail details error errors errormessage errormessages errormsg \
+     errordescription errorsummary errordetail usermessage developermessage longmessage \
+     localizedmessage faultstring reason hint",
+);
+
+/// Messages in an error, but also common fields of a resource.
+static HEADINGS: Names = Names::new("title description");
+
+static CODES: Names = Names::new("code errorcode errortype declinecode subcode faultcode");
+
+static FIELDS: Names = Names::new(
+    "field fieldname param parameter property propertypath pointer loc path instancepath",
+);
+
+/// Members that hold further complaints.
+static HOLDERS: Names = Names::new(
+    "error detail details fault innererror cause causes errorcauses issues violations \
+     fieldviolations invalidparams message messages",
+);
+
+/// Holders that may also be maps from a field's name to what is wrong with it.
+static FIELD_MAPS: Names = Names::new("errors fielderrors validationerrors modelstate");
+
+pub(super) fn of(reply: &Reply, lens: &Lens<'_>) -> Option<String> {
+    let Body::Text(body) = Body::of(reply) else {
+        return None;
+    };
+    let said = match body.parse() {
+        (_, Syntax::Prose) => in_prose(&lens.clean_prose(&body.text))?,
+        (json, _) => {
+            let lens = lens.without_summary();
+            let mut complaints = Complaints::default();
+            complaints.gather(&View::root(json, &lens), Place::ROOT);
+            complaints.0.join("; ")
+        }
+    };
+    let words: Vec<_> = said.split_whitespace().take(MOST_BYTES).collect();
+    (!words.is_empty()).then(|| shorten_at_word(&words.join(" "), MOST_BYTES))
+}
+
+/// A secret that the model sent is hidden after this cut, so the cut must not split one.
+fn shorten_at_word(text: &str, room: usize) -> String {
+    match shorten(text, room) {
+        short if short == text => text.to_owned(),
+        short => match short.rsplit_once(' ') {
+            Some((words, _)) => format!("{words}…"),
+            None => short.into_owned(),
+        },
+    }
+}
+
+fn in_prose(text: &str) -> Option<String> {
+    match text.trim_start().bytes().next()? {
+        // Broken JSON, in which a message cannot be told from the fields of a resource.
+        b'{' | b'[' => None,
+        b'<' => in_markup(text),
+        _ => Some(shorten_at_word(text, MOST_PROSE_BYTES)),
+    }
+}
+
+/// The title of an HTML page, or the code and message of an XML error.
+fn in_markup(text: &str) -> Option<String> {
+    let elements = text.split('<').filter_map(|element| {
+        let (tag, content) = element
+            .split_once('>')
+            .filter(|_| !element.starts_with('/'))?;
+        let name = tag.split_whitespace().next()?.rsplit(':').next()?;
+        Some((Bare::of(name), content.trim())).filter(|(_, content)| !content.is_empty())
+    });
+    let start = text
+        .get(..text.len().min(1024))
+        .unwrap_or(text)
+        .to_ascii_lowercase();
+    let is_page = start.contains("html") || start.trim_start().starts_with("<h1");
+    let tells = |name: &str| match name {
+        "title" | "h1" => is_page,
+        _ => !is_page && (MESSAGES.has(name) || CODES.has(name)),
+    };
+    let told = elements.filter(|(name, _)| tells(name.as_str()));
+    let told: Vec<_> = told
+        .take(if is_page { 1 } else { 4 })
+        .map(|(_, content)| content)
+        .collect();
+    Some(told.join(": "))
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    level: usize,
+    /// Under `errors` or the like, where nothing is a resource.
+    among_errors: bool,
+}
+
+impl Place {
+    const ROOT: Self = Self {
+        level: 0,
+        among_errors: false,
+    };
+
+    fn below(self, among_errors: bool) -> Self {
+        Self {
+            level: self.level + 1,
+            among_errors,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Complaints(Vec<String>);
+
+impl Complaints {
+    fn gather(&mut self, view: &View<'_>, place: Place) {
+        if place.level > MOST_LEVELS || self.0.len() >= MOST_COMPLAINTS {
+            return;
+        }
+        match view.open() {
+            Content::Text(text) => self.add(text.into_owned()),
+            Content::List(list) => {
+                let items = list.items_from(0).take(MOST_COMPLAINTS);
+                items.for_each(|item| self.gather(&item, place.below(place.among_errors)));
+            }
+            Content::Object(members) => self.object(&members, place),
+            Content::Scalar(_) => {}
+        }
+    }
+
+    fn object(&mut self, members: &[Member<'_>], place: Place) {
+        let is_resource = !place.among_errors && members.iter().any(|(name, _)| name == "id");
+        let own = sentence(members, place, is_resource);
+        let lists_fields = place.level == 0 && members.iter().all(|(_, it)| it.is_list());
+        let is_field_map = own.is_empty() && !is_resource && (place.among_errors || lists_fields);
+        self.add(own);
+        for (name, member) in members.iter().take(4 * MOST_COMPLAINTS) {
+            let bare = Bare::of(name);
+            let bare = bare.as_str();
+            if member.is_nested()
+                && (FIELD_MAPS.has(bare) || HOLDERS.has(bare) || MESSAGES.has(bare))
+            {
+                self.gather(member, place.below(FIELD_MAPS.has(bare)));
+            } else if is_field_map {
+                self.about_field(name, member, place.below(place.among_errors));
+            }
+        }
+    }
+
+    fn about_field(&mut self, name: &str, complaints: &View<'_>, place: Place) {
+        let mut own = Self::default();
+        own.gather(complaints, place);
+        if !own.0.is_empty() {
+            self.add(format!("{name}: {}", own.0.join(", ")));
+        }
+    }
+
+    fn add(&mut self, complaint: String) {
+        if !complaint.is_empty() && !self.0.contains(&complaint) {
+            self.0.push(complaint);
+        }
+    }
+}
+
+/// One object's own complaint, as `field: message (code)`.
+fn sentence(members: &[Member<'_>], place: Place, is_resource: bool) -> String {
+    let (mut fields, mut messages, mut codes) = (Vec::new(), Vec::new(), Vec::new());
+    let is_nested = place.level > 0 && !is_resource;
+    for (name, member) in members.iter().take(4 * MOST_COMPLAINTS) {
+        let bare = Bare::of(name);
+        match bare.as_str() {
+            "source" => fields.extend(member.fields().first().and_then(|(_, it)| word(it))),
+            "name" | "location" if is_nested && has(members, "reason") => {
+                fields.extend(word(member))
+            }
+            name if FIELDS.has(name) && !is_resource && (is_nested || name != "path") => {
+                fields.extend(dotted(member))
+            }
+            name if MESSAGES.has(name) || (HEADINGS.has(name) && !is_resource) => {
+                messages.extend(text(member))
+            }
+            name if CODES.has(name) => codes.extend(word(member)),
+            _ => {}
+        }
+    }
+    messages.dedup();
+    let said = match (messages.join(": "), codes.join(", ")) {
+        (message, code) if message.is_empty() || code.is_empty() => message + &code,
+        (message, code) => format!("{message} ({code})"),
+    };
+    match fields.first() {
+        Some(field) if !said.is_empty() => format!("{field}: {said}"),
+        _ => said,
+    }
+}
+
+fn has(members: &[Member<'_>], name: &str) -> bool {
+    members.iter().any(|(it, _)| it == name)
+}
+
+fn text(view: &View<'_>) -> Option<String> {
+    word(view).filter(|_| view.peek().starts_with('"'))
+}
+
+/// A text or a number.
+fn word(view: &View<'_>) -> Option<String> {
+    match (!view.is_nested()).then(|| view.open())? {
+        Content::Text(text) if !text.is_empty() => Some(text.into_owned()),
+        Content::Scalar(Value::Number(number)) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// A field's name, which some APIs give as a list of steps.
+fn dotted(view: &View<'_>) -> Option<String> {
+    let Content::List(steps) = view.open() else {
+        return word(view);
+    };
+    let steps: Vec<_> = steps
+        .items_from(0)
+        .take(MOST_LEVELS)
+        .filter_map(|it| word(&it))
+        .collect();
+    (!steps.is_empty()).then(|| steps.join("."))
+}

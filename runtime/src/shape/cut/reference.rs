@@ -1,0 +1,75 @@
+//! One field of an item in brief: text as an excerpt, and other objects by name and id.
+
+use super::rank::{IDS, NAMES, Rank, is_blank};
+use super::{ListBuilder, ObjectBuilder, Piece};
+use crate::shape::name::{Bare, Names};
+use crate::shape::omitted::Loss;
+use crate::shape::view::{Content, Member, View};
+
+const MOST_ITEMS: usize = 4;
+
+/// Of an object that has neither name nor id, such as an amount with its currency.
+const MOST_FIELDS: usize = 3;
+
+const MOST_LEVELS: usize = 3;
+
+pub(super) fn cell(view: &View<'_>, excerpt: usize) -> Piece {
+    at_level(view, excerpt, 0)
+}
+
+fn at_level(view: &View<'_>, excerpt: usize, level: usize) -> Piece {
+    let goes_on = level < MOST_LEVELS;
+    match view.open() {
+        Content::Scalar(value) => Piece::scalar(value),
+        Content::Text(text) => Piece::excerpt(text, excerpt),
+        Content::List(list) => {
+            let mut built = ListBuilder::default();
+            for item in list
+                .items_from(0)
+                .take(if goes_on { MOST_ITEMS } else { 0 })
+            {
+                built.push(at_level(&item, excerpt, level + 1));
+            }
+            built.finish(list.len())
+        }
+        Content::Object(members) => {
+            let mut built = ObjectBuilder::default();
+            for (name, member) in telling(&members).into_iter().filter(|_| goes_on) {
+                built.push(name.clone(), at_level(member, excerpt, level + 1));
+            }
+            let dropped = members.len() - built.members.len();
+            built.finish().losing(Loss::Unnamed, dropped)
+        }
+    }
+}
+
+fn telling<'m, 'a>(members: &'m [Member<'a>]) -> Vec<&'m Member<'a>> {
+    let plain = members
+        .iter()
+        .filter(|(_, it)| !it.is_nested() && !is_blank(it.peek()));
+    let plain: Vec<_> = plain.map(|member| (Bare::of(&member.0), member)).collect();
+    let best = |names: &Names| {
+        let ranked = plain
+            .iter()
+            .filter_map(|(bare, member)| Some((names.preference(bare.as_str())?, *member)));
+        ranked
+            .min_by_key(|(preference, _)| *preference)
+            .map(|(_, member)| member)
+    };
+    let name = best(&NAMES);
+    // A long id beside a name costs more than it tells.
+    let id = best(&IDS).filter(|(_, id)| name.is_none() || id.weight() <= 24);
+    if name.or(id).is_some() {
+        return id.into_iter().chain(name).collect();
+    }
+    let ranked = members
+        .iter()
+        .map(|member| (Rank::of(&member.0, &member.1), member));
+    let mut ranked: Vec<_> = ranked.filter(|(rank, _)| *rank <= Rank::Page).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked
+        .into_iter()
+        .take(MOST_FIELDS)
+        .map(|(_, member)| member)
+        .collect()
+}

@@ -1,0 +1,93 @@
+//! Kept results in this process.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tokio::time::Instant;
+
+use super::{Document, LIFETIME, surplus};
+
+/// For all callers together. Past it, whoever holds the most gives way.
+const MOST_BYTES_IN_ALL: usize = 128 << 20;
+
+/// What an entry is reckoned to take beside its text.
+const ENTRY_BYTES: usize = 1024;
+
+#[derive(Debug, Default)]
+pub(super) struct Memory(Mutex<HashMap<String, Shelf>>);
+
+/// One caller's results, the oldest first.
+#[derive(Debug, Default)]
+struct Shelf {
+    entries: VecDeque<Entry>,
+    size: usize,
+}
+
+#[derive(Debug)]
+struct Entry {
+    id: String,
+    expires: Instant,
+    document: Document,
+}
+
+impl Entry {
+    fn size(&self) -> usize {
+        self.document.text.len() + ENTRY_BYTES
+    }
+}
+
+impl Shelf {
+    fn drop_oldest(&mut self) -> usize {
+        let freed = self.entries.pop_front().map_or(0, |entry| entry.size());
+        self.size -= freed;
+        freed
+    }
+}
+
+impl Memory {
+    pub(super) fn insert(&self, caller: &str, id: String, document: Document) {
+        let entry = Entry {
+            id,
+            expires: Instant::now() + LIFETIME,
+            document,
+        };
+        let mut shelves = self.unexpired();
+        let shelf = shelves.entry(caller.to_owned()).or_default();
+        shelf.size += entry.size();
+        shelf.entries.push_back(entry);
+        for _ in 0..surplus(shelf.entries.iter().map(Entry::size)) {
+            shelf.drop_oldest();
+        }
+        let mut total: usize = shelves.values().map(|shelf| shelf.size).sum();
+        while total > MOST_BYTES_IN_ALL {
+            // The result that was just made stays.
+            let can_give = |(owner, shelf): &(&String, &mut Shelf)| {
+                shelf.entries.len() > usize::from(*owner == caller)
+            };
+            let fullest = shelves
+                .iter_mut()
+                .filter(can_give)
+                .max_by_key(|(_, shelf)| shelf.size);
+            let Some((_, shelf)) = fullest else { break };
+            total -= shelf.drop_oldest();
+        }
+    }
+
+    pub(super) fn get(&self, caller: &str, id: &str) -> Option<Document> {
+        let shelves = self.unexpired();
+        let entry = shelves.get(caller)?.entries.iter().find(|it| it.id == id)?;
+        Some(entry.document.clone())
+    }
+
+    fn unexpired(&self) -> MutexGuard<'_, HashMap<String, Shelf>> {
+        let mut shelves = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let now = Instant::now();
+        shelves.retain(|_, shelf| {
+            while shelf.entries.front().is_some_and(|it| it.expires <= now) {
+                shelf.drop_oldest();
+            }
+            !shelf.entries.is_empty()
+        });
+        shelves
+    }
+}
