@@ -1,8 +1,8 @@
 //! Stores for tests.
 
 use std::io::Write;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -95,6 +95,11 @@ impl Backend {
         [Self::sqlite()].into_iter().chain(redis).collect()
     }
 
+    /// Another of the same kind.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::new(self.environment.setting("REDIS_URL"))
+    }
+
     pub(crate) fn open(&self) -> Arc<dyn Store> {
         super::open(&self.environment, &self.name).unwrap()
     }
@@ -104,12 +109,11 @@ pub(crate) fn redis_url() -> Option<String> {
     let url = std::env::var("TEST_REDIS_URL").ok();
     let url = url.filter(|_| cfg!(feature = "redis"));
     if url.is_none() {
+        static NOTED: Once = Once::new();
+        let note = b"\nSKIPPED: the Redis half of the tests of the store and the guards. \
+                     It needs `--features redis` and TEST_REDIS_URL.\n";
         // Unlike `eprintln!`, this is not captured by the test harness.
-        let thread = std::thread::current();
-        let test = thread.name().unwrap_or("a test");
-        let note =
-            format!("skipped on Redis (needs --features redis and TEST_REDIS_URL): {test}\n");
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
+        NOTED.call_once(|| std::io::stderr().write_all(note).unwrap());
     }
     url
 }

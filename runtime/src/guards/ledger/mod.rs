@@ -59,11 +59,16 @@ impl Ledger {
 
     /// The answer to a call that is not to be sent. Waits for an identical call that is running.
     pub(crate) async fn look_up(&self, intent: &Intent<'_>) -> Option<Outcome> {
-        match self.judge(intent).await {
-            Ok(Verdict::Send(_)) => None,
-            Ok(Verdict::Answer(outcome)) => Some(outcome),
-            Err(error) => Some(Err(error.into())),
-        }
+        let answer = match self.judge(intent).await {
+            // The write must keep its key while a person considers whether to send it again.
+            Ok(Verdict::Send(history)) => match &history.earlier {
+                Some((slot, record)) => self.renew_window(slot, record).await.map(|()| None),
+                None => Ok(None),
+            },
+            Ok(Verdict::Answer(outcome)) => Ok(Some(outcome)),
+            Err(error) => Err(error),
+        };
+        answer.unwrap_or_else(|error| Some(Err(error.into())))
     }
 
     /// Records the call as running or, if another got there first, answers as [`Self::look_up`] does.

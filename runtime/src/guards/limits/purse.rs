@@ -47,6 +47,8 @@ struct Reading {
     key: String,
     stored: Option<Vec<u8>>,
     window: Window,
+    /// It had entries from the future.
+    redated: bool,
 }
 
 impl Purse {
@@ -89,7 +91,6 @@ impl Purse {
         // Taken out first: if this call is cancelled, remains may be lost, but never returned twice.
         let remains = meters.iter().map(|meter| self.blocks.remove(&meter.kind));
         let remains: Vec<_> = remains.map(Option::unwrap_or_default).collect();
-        let kinds = || meters.iter().map(|meter| meter.kind.clone());
         let mut contention = Contention::default();
         loop {
             let (mut readings, now) = self.read(store, meters).await?;
@@ -97,14 +98,19 @@ impl Purse {
                 reading.window.give_back(old.counted_until, old.left, now);
             }
             if let Some(refusal) = longest_refusal(meters, &readings, now) {
-                self.blocks.extend(kinds().zip(remains));
+                let changed =
+                    remains.iter().any(|old| old.left > 0) || readings.iter().any(|it| it.redated);
+                if changed {
+                    write(store, readings, now).await?;
+                }
                 return Ok(Some(refusal));
             }
             let blocks = (meters.iter().zip(&mut readings).zip(&remains))
                 .map(|((meter, reading), old)| take_block(meter, &mut reading.window, old, now));
             let blocks: Vec<_> = blocks.collect();
             if write(store, readings, now).await? {
-                self.blocks.extend(kinds().zip(blocks));
+                let kinds = meters.iter().map(|meter| meter.kind.clone());
+                self.blocks.extend(kinds.zip(blocks));
                 return Ok(None);
             }
             contention.pause().await?;
@@ -147,11 +153,14 @@ impl Purse {
         for ((key, stored), meter) in keys.into_iter().zip(values).zip(meters) {
             let mut window: Window = decode(stored.as_deref())?.unwrap_or_default();
             let slack = BLOCK_LIFETIME_MS + CLOCK_TOLERANCE_MS;
-            window.advance(now, (now + slack).saturating_add(meter.rate.period_ms));
+            let horizon = (now + slack).saturating_add(meter.rate.period_ms);
+            let redated = window.end() > horizon;
+            window.advance(now, horizon);
             readings.push(Reading {
                 key,
                 stored,
                 window,
+                redated,
             });
         }
         Ok((readings, now))
@@ -164,6 +173,7 @@ async fn write(store: &dyn Store, readings: Vec<Reading>, now: u64) -> Result<bo
         key,
         stored,
         window,
+        ..
     } in readings
     {
         let lifetime = Duration::from_millis(window.end().saturating_sub(now));

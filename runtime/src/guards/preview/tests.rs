@@ -1,1 +1,128 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Map, json};
 
+use super::*;
+
+fn of_body(body: Value) -> String {
+    preview(
+        "refund",
+        "",
+        &json!({"method": "POST", "url": "http://api.test/refunds", "body": body}),
+    )
+}
+
+#[test]
+fn it_shows_the_whole_of_an_ordinary_request() {
+    let request = json!({
+        "method": "POST",
+        "url": "http://api.test/orders/7/refund?notify=true",
+        "headers": {"X-Reason": "late"},
+        "body": {"lines": [{"sku": "a", "count": 2}, {"sku": "b"}], "amount": 10.5, "note": null, "tags": []},
+    });
+    let expected = r#"Allow refund_order? "Refunds an order."
+
+It will send this request:
+
+```
+POST http://api.test/orders/7/refund?notify=true
+header.X-Reason: "late"
+body.tags: []
+body.amount: 10.5
+body.note: null
+body.lines[0].sku: "a"
+body.lines[0].count: 2
+body.lines[1].sku: "b"
+```"#;
+    assert_eq!(
+        preview(
+            "refund_order",
+            "Refunds an order. It cannot be undone.",
+            &request
+        ),
+        expected
+    );
+}
+
+#[test]
+fn text_cannot_pass_for_anything_else() {
+    for (text, shown) in [
+        ("a\nbody.amount: 1", r"a\nbody.amount: 1"),
+        ("a\r\u{85}\u{2028}b", r"a\r\u{85}\u{2028}b"),
+        (r#"a" b: "\n"#, r#"a\" b: \"\\n"#),
+        ("```", r"\u{60}\u{60}\u{60}"),
+        ("\u{1b}[2K", r"\u{1b}[2K"),
+        ("\u{202e}001", r"\u{202e}001"),
+        (
+            "a\u{200b}\u{200d}\u{feff}\u{e0041}",
+            r"a\u{200b}\u{200d}\u{feff}\u{e0041}",
+        ),
+        (
+            "a\u{fe0f}\u{3164}\u{2800}\u{a0}",
+            r"a\u{fe0f}\u{3164}\u{2800}\u{a0}",
+        ),
+        ("a          b  c", r"a\{10 spaces}b  c"),
+        ("e\u{301}\u{301}\u{301}", "e\u{301}\u{301}\\u{301}"),
+        ("1\u{336}", r"1\u{336}"),
+        (
+            "It's café, 東京, हिन्दी, ที่นี่ 🙂",
+            "It's café, 東京, हिन्दी, ที่นี่ 🙂",
+        ),
+    ] {
+        assert_eq!(visible(text), shown);
+    }
+}
+
+#[test]
+fn padding_hides_nothing_but_itself() {
+    let many_fields: Map<_, _> = (0..5000).map(|n| (format!("k{n}"), json!(n))).collect();
+    for (padding, cut) in [
+        (json!("x".repeat(100_000)), "(99800 characters not shown)"),
+        (json!(vec![0; 5000]), "more items not shown)"),
+        (
+            json!(vec![json!({"a": vec![0; 70]}); 70]),
+            "more items not shown)",
+        ),
+        (json!(many_fields), "more fields not shown)"),
+        (
+            json!({"x".repeat(5000): "y".repeat(100)}),
+            "characters not shown)",
+        ),
+    ] {
+        let text = of_body(json!({"a": padding, "amount": 9999, "z": padding}));
+        assert_eq!(text.lines().nth(6), Some("body.amount: 9999"), "{text}");
+        assert!(text.contains(cut) && text.contains("\nbody.z"), "{text}");
+        assert!(text.len() < 10_000, "{} bytes", text.len());
+    }
+}
+
+#[test]
+fn a_padded_url_keeps_its_path_and_each_of_its_fields() {
+    let padding = "x".repeat(5000);
+    let url = format!("http://api.test/{padding}/purge?note={padding}&id=1&id=2&all=true");
+    let text = preview("purge", "", &json!({"method": "POST", "url": url}));
+    for part in [
+        "/purge\n",
+        "query.all: \"true\"",
+        "query.id[1]: \"2\"",
+        "(4800 characters not shown)",
+    ] {
+        assert!(text.contains(part), "{part} is not in {text}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(4),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_field_takes_one_line_of_the_code_block(name in any::<Vec<char>>(), value in any::<Vec<char>>()) {
+        let text = of_body(json!({String::from_iter(name): String::from_iter(value)}));
+        let breaks = text.chars().filter(|&letter| letter.is_control() || letter.is_whitespace() && letter != ' ');
+        prop_assert_eq!(breaks.count(), 7);
+        prop_assert_eq!(text.matches('`').count(), 6);
+    }
+}
