@@ -1,1 +1,267 @@
+//! Builds requests and sends them to the API.
+//!
+//! A call is first *prepared*, which raises every refusal that needs no reply, and later *sent*.
+//! Confirmation and the ledger come in between.
 
+mod attempt;
+mod credentials;
+mod encode;
+mod exchange;
+mod headers;
+mod oauth;
+mod prepared;
+mod probe;
+mod servers;
+mod transport;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{ACCEPT, USER_AGENT};
+use http::{HeaderMap, HeaderValue, Method};
+use serde_json::{Map, Value};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use attempt::Call;
+use credentials::Credentials;
+use encode::{Encoder, Head};
+use exchange::Rules;
+pub(crate) use exchange::retry_after;
+use headers::FixedHeaders;
+pub(crate) use prepared::Prepared;
+pub(crate) use probe::Finding;
+#[cfg(feature = "http")]
+pub(crate) use servers::is_loopback;
+use servers::{Server, Servers};
+use transport::Transport;
+
+use crate::caller::Caller;
+use crate::catalog::Catalog;
+use crate::contract::{Access, Definition, KeyPlace, Policy};
+use crate::environment::Environment;
+use crate::outcome::{Arguments, Effect, Failure};
+use crate::reply::Reply;
+use crate::secrets::Secrets;
+
+/// Sees each request last, with its credentials in place, and may change or refuse it.
+pub type RequestHook = dyn Fn(&mut http::Request<Bytes>) -> Result<(), Failure> + Send + Sync;
+
+/// How one prepared request is to be sent.
+#[derive(Clone, Copy)]
+pub(crate) struct Sending<'a> {
+    pub policy: &'a Policy,
+    pub access: Access,
+    /// The idempotency key, the same on every attempt.
+    pub key: Option<&'a str>,
+    pub traceparent: &'a str,
+    pub cancel: &'a CancellationToken,
+    pub request_hook: Option<&'a RequestHook>,
+}
+
+/// What came of all attempts at one request.
+#[derive(Debug)]
+pub(crate) struct Exchange {
+    /// `Ok` for a final reply of any status, unless it leaves an effectful call's outcome unknown.
+    pub result: Result<Reply, Failure>,
+    pub effect: Effect,
+    pub attempts: u32,
+    /// Of the last attempt.
+    pub status: Option<u16>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Upstream {
+    catalog: Arc<Catalog>,
+    environment: Arc<Environment>,
+    servers: Servers,
+    credentials: Credentials,
+    fixed_headers: FixedHeaders,
+    transport: Arc<Transport>,
+    user_agent: HeaderValue,
+    /// The operator's default for tools without a timeout of their own.
+    timeout: Option<Duration>,
+}
+
+impl Upstream {
+    pub(crate) fn new(
+        catalog: Arc<Catalog>,
+        environment: Environment,
+        secrets: Arc<Secrets>,
+    ) -> Result<Self, Failure> {
+        let environment = Arc::new(environment);
+        let service = &catalog.service;
+        let servers = Servers::new(service, &environment)?;
+        let transport = Arc::new(Transport::new(Arc::clone(&environment)));
+        let user_agent = format!("{} (openapi2mcp)", catalog.api.name);
+        Ok(Self {
+            credentials: Credentials::new(service, &environment, &secrets, &servers, &transport),
+            fixed_headers: FixedHeaders::new(service, &environment, &secrets)?,
+            user_agent: HeaderValue::try_from(user_agent)
+                .unwrap_or(HeaderValue::from_static("openapi2mcp")),
+            timeout: environment.parse("TIMEOUT", parse_timeout)?,
+            catalog,
+            environment,
+            servers,
+            transport,
+        })
+    }
+
+    /// Builds the request for checked and bound arguments, without using the network.
+    pub(crate) fn prepare(
+        &self,
+        definition: &Definition,
+        arguments: &Arguments,
+        caller: &Caller,
+    ) -> Result<Prepared, Failure> {
+        let server = self.servers.of(&definition.request)?;
+        let encoder = self.encoder(definition, arguments);
+        let method = Method::try_from(definition.request.method.as_str())
+            .map_err(|_| Failure::not_configured("The spec gives this tool no valid method."))?;
+        let mut head = encoder.head(&server.url)?;
+        if let Some(Ok(accept)) = definition
+            .request
+            .accept
+            .as_ref()
+            .map(HeaderValue::try_from)
+        {
+            head.headers.entry(ACCEPT).or_insert(accept);
+        }
+        let content = encoder.content();
+        let payload = content
+            .as_ref()
+            .map(|content| encoder.payload(content))
+            .transpose()?;
+        let key_in_body = matches!(encode::key_place(definition), Some(KeyPlace::Body(_)));
+        Ok(Prepared {
+            payload,
+            content: content.filter(|_| key_in_body),
+            ..self.authorised(method, head, definition, &server, caller)?
+        })
+    }
+
+    /// A GET of a URL that a reply to this tool named.
+    pub(crate) fn prepare_fetch(
+        &self,
+        definition: &Definition,
+        url: &Url,
+        caller: &Caller,
+    ) -> Result<Prepared, Failure> {
+        let server = self.servers.of(&definition.request)?;
+        if url.origin() != server.url.origin() {
+            return Err(Failure::rejected(
+                "The API named a location outside its own origin, which is not followed.",
+            ));
+        }
+        let head = Head {
+            url: url.clone(),
+            headers: HeaderMap::new(),
+        };
+        self.authorised(Method::GET, head, definition, &server, caller)
+    }
+
+    /// The request for people to read: no credentials, and no binary content.
+    pub(crate) fn show(&self, definition: &Definition, arguments: &Arguments) -> Value {
+        let request = &definition.request;
+        let encoder = self.encoder(definition, arguments);
+        let server = self.servers.of(request);
+        let mut shown = Map::from_iter([("method".to_owned(), request.method.as_str().into())]);
+        match server.and_then(|server| encoder.head(&server.url)) {
+            Ok(Head { url, headers }) => {
+                shown.insert("url".to_owned(), String::from(url).into());
+                if !headers.is_empty() {
+                    shown.insert("headers".to_owned(), headers::shown(&headers));
+                }
+            }
+            // Redaction can change a value's type, and a preview must still show all that it can.
+            Err(_) => {
+                shown.insert("url".to_owned(), request.path.as_str().into());
+                let parameters = request.parameters.iter().filter_map(|parameter| {
+                    Some((&parameter.name, arguments.get(&parameter.argument)?.clone()))
+                });
+                shown.insert("parameters".to_owned(), parameters.collect());
+            }
+        }
+        if let Some(content) = encoder.content() {
+            shown.insert("body".to_owned(), content.shown());
+        }
+        shown.into()
+    }
+
+    pub(crate) async fn send(&self, prepared: &Prepared, sending: Sending<'_>) -> Exchange {
+        let rules = Rules::new(&sending, &prepared.method, self.timeout);
+        match Call::new(&self.transport, prepared, sending, rules.timeouts) {
+            Ok(call) => exchange::run(&rules, sending.cancel, || call.attempt()).await,
+            Err(failure) => Exchange {
+                result: Err(failure),
+                effect: Effect::Nothing,
+                attempts: 0,
+                status: None,
+            },
+        }
+    }
+
+    /// A client with the operator's certificates and proxy, for requests that are not the API's.
+    #[cfg(feature = "http")]
+    pub(crate) fn client_for(&self, url: &Url) -> Result<reqwest::Client, Failure> {
+        self.transport
+            .client(url, crate::contract::DEFAULT_CONNECT_TIMEOUT)
+    }
+
+    fn encoder<'a>(&'a self, definition: &'a Definition, arguments: &'a Arguments) -> Encoder<'a> {
+        Encoder {
+            catalog: &self.catalog,
+            definition,
+            arguments,
+        }
+    }
+
+    /// Adds what the server sets, over whatever the arguments set.
+    fn authorised(
+        &self,
+        method: Method,
+        Head { url, mut headers }: Head,
+        definition: &Definition,
+        server: &Server,
+        caller: &Caller,
+    ) -> Result<Prepared, Failure> {
+        let fixed = self
+            .fixed_headers
+            .resolve(&self.catalog.service, &self.environment, caller)?;
+        let proofs = self
+            .credentials
+            .choose(&definition.request.security, caller)?;
+        if !proofs.is_empty() || fixed.values().any(HeaderValue::is_sensitive) {
+            server.check_fit_for_secrets()?;
+        }
+        let identity = prepared::identity(&server.url, &proofs, &fixed);
+        headers
+            .entry(USER_AGENT)
+            .or_insert_with(|| self.user_agent.clone());
+        headers::overlay(&mut headers, &fixed);
+        Ok(Prepared {
+            method,
+            url,
+            headers,
+            payload: None,
+            content: None,
+            proofs,
+            identity,
+        })
+    }
+}
+
+/// A bare number is seconds.
+fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
+    let timeout = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    timeout
+        .filter(|timeout| !timeout.is_zero())
+        .ok_or("write a time such as `20s`")
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,244 @@
+//! What is wrong with a value, in words that let a model correct it.
+//!
+//! No message repeats a value: the model knows what it sent, and the value may be a secret.
+
+use std::fmt;
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{JsonType, ValidationError};
+use serde_json::Value;
+
+use super::convert::{Conversion, conversion, types};
+use super::{formats, schema};
+use crate::outcome::Failure;
+
+const MOST_FAULTS: usize = 20;
+const MOST_CHOICES: usize = 30;
+const LONGEST_QUOTE: usize = 120;
+const LEAST_SIMILARITY: f64 = 0.8;
+
+#[derive(Debug)]
+pub(super) struct Fault {
+    /// The JSON pointer of the value.
+    pub pointer: String,
+    pub problem: Problem,
+    pub conversion: Option<Conversion>,
+}
+
+#[derive(Debug)]
+pub(super) enum Problem {
+    /// It must be one of these types or values.
+    Mismatch {
+        choices: Vec<String>,
+        /// One value is allowed, as in the property that tells the branches of a union apart.
+        is_tag: bool,
+    },
+    /// It fits none of these parts of the schema.
+    Union(Vec<usize>),
+    /// The rest of a sentence that opens with the value's path.
+    Other(String),
+}
+
+impl Fault {
+    pub(super) fn new(pointer: &str, complaint: String) -> Self {
+        Self {
+            pointer: pointer.to_owned(),
+            problem: Problem::Other(complaint),
+            conversion: None,
+        }
+    }
+
+    pub(super) fn of(error: &ValidationError<'_>, pointer: &str) -> Self {
+        if let Kind::Required { property } = error.kind() {
+            let pointer = child_pointer(pointer, property.as_str().unwrap_or_default());
+            return Self::new(&pointer, "is required".to_owned());
+        }
+        Self {
+            pointer: pointer.to_owned(),
+            problem: problem(error),
+            conversion: conversion(error, pointer),
+        }
+    }
+
+    pub(super) fn unknown_argument(name: &str, known: &[String]) -> Self {
+        let advice = match nearest(name, known.iter().map(String::as_str)) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if known.is_empty() => "it takes none".to_owned(),
+            None => format!("it takes {}", listed(known, "and")),
+        };
+        let complaint = format!("is not an argument of this tool ({advice})");
+        Self::new(&child_pointer("", name), complaint)
+    }
+
+    /// The same fault, seen from the value that holds this one at `pointer`.
+    pub(super) fn under(mut self, pointer: &str) -> Self {
+        self.pointer.insert_str(0, pointer);
+        self
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match path(&self.pointer).as_str() {
+            "" => write!(formatter, "The arguments' object {}", self.problem),
+            path => write!(formatter, "`{}` {}", shortened(path), self.problem),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mismatch { choices, .. } => {
+                write!(formatter, "must be {}", listed(choices, "or"))
+            }
+            Self::Union(_) => formatter.write_str("fits none of its allowed forms"),
+            Self::Other(complaint) => formatter.write_str(complaint),
+        }
+    }
+}
+
+pub(super) fn refusal(faults: &[Fault]) -> Failure {
+    let mut sentences: Vec<String> = Vec::new();
+    let mut rest = faults.iter();
+    while sentences.len() < MOST_FAULTS
+        && let Some(fault) = rest.next()
+    {
+        let sentence = format!("{fault}.");
+        if !sentences.contains(&sentence) {
+            sentences.push(sentence);
+        }
+    }
+    if rest.len() > 0 {
+        sentences.push(format!("There are {} more faults.", rest.len()));
+    }
+    sentences.push("Nothing was sent. Correct the arguments and call again.".to_owned());
+    Failure::invalid_arguments(sentences.join(" "))
+}
+
+fn problem(error: &ValidationError<'_>) -> Problem {
+    if let Some(parts) = schema::failed_branches(error.kind()) {
+        return Problem::Union(parts);
+    }
+    match error.kind() {
+        Kind::Type { kind } => Problem::Mismatch {
+            choices: types(kind).into_iter().map(type_name).collect(),
+            is_tag: false,
+        },
+        Kind::Enum { options } => allowed_values(
+            options.as_array().map_or(&[], Vec::as_slice),
+            error.instance(),
+        ),
+        Kind::Constant { expected_value } => {
+            allowed_values(std::slice::from_ref(expected_value), error.instance())
+        }
+        _ => Problem::Other(complaint(error)),
+    }
+}
+
+/// In a list too long to show whole, the value nearest to the given one comes first.
+fn allowed_values(values: &[Value], given: &Value) -> Problem {
+    let mut values: Vec<&Value> = values.iter().collect();
+    if values.len() > MOST_CHOICES
+        && let Some(given) = given.as_str()
+        && let Some(near) = nearest(given, values.iter().filter_map(|value| value.as_str()))
+    {
+        values.sort_by_key(|&value| value != near);
+    }
+    Problem::Mismatch {
+        choices: values
+            .iter()
+            .map(|value| shortened(&value.to_string()))
+            .collect(),
+        is_tag: values.len() == 1,
+    }
+}
+
+fn complaint(error: &ValidationError<'_>) -> String {
+    match error.kind() {
+        Kind::Minimum { limit } => format!("must be at least {limit}"),
+        Kind::Maximum { limit } => format!("must be at most {limit}"),
+        Kind::ExclusiveMinimum { limit } => format!("must be greater than {limit}"),
+        Kind::ExclusiveMaximum { limit } => format!("must be less than {limit}"),
+        Kind::MultipleOf { multiple_of } => format!("must be a multiple of {multiple_of}"),
+        Kind::MinLength { limit } => format!("must have a length of at least {limit}"),
+        Kind::MaxLength { limit } => format!("must have a length of at most {limit}"),
+        Kind::MinItems { limit } => format!("must have {limit} or more items"),
+        Kind::MaxItems { limit } => format!("must have {limit} or fewer items"),
+        Kind::MinProperties { limit } => format!("must have {limit} or more properties"),
+        Kind::MaxProperties { limit } => format!("must have {limit} or fewer properties"),
+        Kind::UniqueItems => "must not hold an item twice".to_owned(),
+        Kind::Pattern { pattern } => format!("must match the pattern {}", shortened(pattern)),
+        Kind::BacktrackLimitExceeded { .. } => {
+            "takes too long to match against its pattern; try a shorter value".to_owned()
+        }
+        Kind::Format { format } => {
+            format!("must be {}", formats::description(format).unwrap_or(format))
+        }
+        Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
+            let quoted = |name: &String| format!("`{}`", shortened(name));
+            let names: Vec<String> = unexpected.iter().map(quoted).collect();
+            format!("cannot have {}", listed(&names, "or"))
+        }
+        Kind::PropertyNames { error } => format!("has a property whose name {}", problem(error)),
+        Kind::FalseSchema => "is not allowed".to_owned(),
+        Kind::Custom { message, .. } => message.clone(),
+        other => format!("breaks its schema's `{}` rule", other.keyword()),
+    }
+}
+
+fn type_name(kind: JsonType) -> String {
+    match kind {
+        JsonType::Null => kind.to_string(),
+        JsonType::Array | JsonType::Integer | JsonType::Object => format!("an {kind}"),
+        JsonType::Boolean | JsonType::Number | JsonType::String => format!("a {kind}"),
+    }
+}
+
+fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let given = shortened(given).to_lowercase();
+    known
+        .map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name))
+        .filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY)
+        .max_by(|one, other| one.0.total_cmp(&other.0))
+        .map(|(_, name)| name)
+}
+
+fn listed(items: &[String], conjunction: &str) -> String {
+    match (items.split_at_checked(MOST_CHOICES), items.split_last()) {
+        (Some((shown, rest @ [_, ..])), _) => {
+            format!("{} {conjunction} {} more", shown.join(", "), rest.len())
+        }
+        (_, Some((last, others @ [_, ..]))) => {
+            format!("{} {conjunction} {last}", others.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let mut characters = text.chars();
+    let start: String = characters.by_ref().take(LONGEST_QUOTE).collect();
+    start + characters.next().map_or("", |_| "…")
+}
+
+/// `items[0].price` for `/items/0/price`.
+fn path(pointer: &str) -> String {
+    let mut path = String::new();
+    for (depth, name) in pointer.split('/').skip(1).map(unescape).enumerate() {
+        path += &match depth {
+            0 => name,
+            _ if name.parse::<usize>().is_ok() => format!("[{name}]"),
+            _ => format!(".{name}"),
+        };
+    }
+    path
+}
+
+pub(super) fn child_pointer(pointer: &str, name: &str) -> String {
+    format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+pub(super) fn unescape(segment: &str) -> String {
+    segment.replace("~1", "/").replace("~0", "~")
+}

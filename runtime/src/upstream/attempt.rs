@@ -1,0 +1,263 @@
+//! One attempt at a request: its credentials, the user's hook, and the redirects that follow.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::{CONTENT_TYPE, HeaderName, HeaderValue, LOCATION};
+use http::{Method, StatusCode};
+use url::Url;
+
+use super::credentials::{Proof, Stamp, remember, set_parameter};
+use super::encode::Payload;
+use super::oauth::Token;
+use super::prepared::Prepared;
+use super::transport::{Fault, Outgoing, Timeouts, Transport};
+use super::{RequestHook, Sending};
+use crate::contract::{Access, KeyPlace, Repetition};
+use crate::outcome::{ErrorCode, Failure};
+use crate::reply::Reply;
+use crate::secrets::Secrets;
+
+const MOST_REDIRECTS: usize = 10;
+const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
+
+/// A prepared request with its key and trace in place.
+pub(super) struct Call<'a> {
+    transport: &'a Transport,
+    proofs: &'a [Proof],
+    /// Without credentials.
+    request: Outgoing,
+    timeouts: Timeouts,
+    sending: Sending<'a>,
+}
+
+impl<'a> Call<'a> {
+    pub(super) fn new(
+        transport: &'a Transport,
+        prepared: &'a Prepared,
+        sending: Sending<'a>,
+        timeouts: Timeouts,
+    ) -> Result<Self, Failure> {
+        let mut request = Outgoing {
+            method: prepared.method.clone(),
+            url: prepared.url.clone(),
+            headers: prepared.headers.clone(),
+            body: Bytes::new(),
+        };
+        let mut payload = prepared.payload.clone();
+        if let (Repetition::Effectful { key: place, .. }, Some(key)) =
+            (&sending.policy.repetition, sending.key)
+        {
+            match (place, &prepared.content) {
+                (KeyPlace::Header(name), _) => set_header(&mut request, name, key)?,
+                (KeyPlace::Query(name), _) => set_parameter(&mut request.url, name, Some(key)),
+                (KeyPlace::Body(name), Some(content)) => {
+                    payload = Some(content.encode_with(name, key)?)
+                }
+                (KeyPlace::Body(_), None) => {}
+            }
+        }
+        if let Some(Payload {
+            content_type,
+            bytes,
+        }) = payload
+        {
+            // Where the spec lets an argument name the type, it stands, unless that loses a boundary.
+            if content_type.starts_with("multipart/") || !request.headers.contains_key(CONTENT_TYPE)
+            {
+                set_header(&mut request, CONTENT_TYPE.as_str(), &content_type)?;
+            }
+            request.body = bytes;
+        }
+        if let Ok(traceparent) = HeaderValue::try_from(sending.traceparent)
+            && !traceparent.is_empty()
+        {
+            request.headers.insert(TRACEPARENT, traceparent);
+        }
+        Ok(Self {
+            transport,
+            proofs: &prepared.proofs,
+            request,
+            timeouts,
+            sending,
+        })
+    }
+
+    /// A 401 to an OAuth token has changed nothing, so the request goes once more with a new one.
+    pub(super) async fn attempt(&self) -> Result<Reply, Fault> {
+        let tokens = self.tokens(&[]).await?;
+        let mut reply = self.follow(&tokens).await?;
+        if reply.status == StatusCode::UNAUTHORIZED && !tokens.is_empty() {
+            reply = self.follow(&self.tokens(&tokens).await?).await?;
+        }
+        self.hide_callers_credential(&mut reply);
+        Ok(reply)
+    }
+
+    async fn tokens(&self, refused: &[Arc<Token>]) -> Result<Vec<Arc<Token>>, Failure> {
+        let mut tokens = Vec::new();
+        for proof in self.proofs {
+            if let Proof::Oauth(oauth) = proof {
+                let renewal = oauth.token(refused.get(tokens.len()));
+                let token = self.sending.cancel.run_until_cancelled(renewal).await;
+                tokens.push(token.unwrap_or_else(|| Err(cancelled()))?);
+            }
+        }
+        Ok(tokens)
+    }
+
+    async fn follow(&self, tokens: &[Arc<Token>]) -> Result<Reply, Fault> {
+        let deadline = self.timeouts.deadline();
+        let mut request = Cow::Borrowed(&self.request);
+        // A write's 303 says that it is done, whatever becomes of fetching the result.
+        let mut done: Option<Reply> = None;
+        for _ in 0..=MOST_REDIRECTS {
+            let sent = match self.stamped(&request, tokens) {
+                Ok(stamped) => self.transport.send(stamped, self.timeouts, deadline).await,
+                Err(refusal) => Err(refusal.into()),
+            };
+            let reply = match sent {
+                Ok(reply) => Reply {
+                    url: request.url.clone(),
+                    ..reply
+                },
+                Err(fault) => return done.ok_or(fault),
+            };
+            let Some(next) = self.redirected(&request, &reply, done.is_some()) else {
+                return Ok(done.filter(|_| !reply.status.is_success()).unwrap_or(reply));
+            };
+            if reply.status == StatusCode::SEE_OTHER && self.sending.access != Access::Read {
+                done.get_or_insert(reply);
+            }
+            request = Cow::Owned(next);
+        }
+        let message = format!("The API redirected the request more than {MOST_REDIRECTS} times.");
+        done.ok_or_else(|| Failure::new(ErrorCode::UpstreamError, message).into())
+    }
+
+    /// The request that a reply asks for, if it is safe to make.
+    fn redirected(&self, request: &Outgoing, reply: &Reply, is_done: bool) -> Option<Outgoing> {
+        let only_fetches =
+            (is_done || self.sending.access == Access::Read) && request.method.is_safe();
+        let becomes_fetch = match reply.status.as_u16() {
+            307 | 308 => false,
+            301 | 302 if only_fetches => false,
+            303 => request.method != Method::HEAD,
+            _ => return None,
+        };
+        let mut url = location(reply).filter(|url| url.origin() == request.url.origin())?;
+        for proof in self.proofs {
+            if let Proof::Fixed {
+                stamp: Stamp::Query(name, _),
+                ..
+            } = proof
+            {
+                set_parameter(&mut url, name, None);
+            }
+        }
+        let mut next = Outgoing {
+            url,
+            ..request.clone()
+        };
+        if becomes_fetch {
+            (next.method, next.body) = (Method::GET, Bytes::new());
+            next.headers.remove(CONTENT_TYPE);
+            if let Repetition::Effectful {
+                key: KeyPlace::Header(name),
+                ..
+            } = &self.sending.policy.repetition
+            {
+                next.headers.remove(name);
+            }
+        }
+        Some(next)
+    }
+
+    fn stamped(&self, request: &Outgoing, tokens: &[Arc<Token>]) -> Result<Outgoing, Failure> {
+        let mut request = request.clone();
+        let fixed = self.proofs.iter().filter_map(|proof| match proof {
+            Proof::Fixed { stamp, .. } => Some(stamp),
+            Proof::Oauth(_) => None,
+        });
+        for stamp in fixed.chain(tokens.iter().map(|token| &token.stamp)) {
+            stamp.apply(&mut request.url, &mut request.headers);
+        }
+        match self.sending.request_hook {
+            Some(hook) => hooked(request, hook),
+            None => Ok(request),
+        }
+    }
+
+    /// It is not among the server's secrets, where one caller could test for another's.
+    fn hide_callers_credential(&self, reply: &mut Reply) {
+        for proof in self.proofs {
+            let Proof::Fixed {
+                secret,
+                is_callers: true,
+                ..
+            } = proof
+            else {
+                continue;
+            };
+            let secrets = Secrets::default();
+            remember(secret.expose(), &secrets);
+            let scrubbed = |bytes: &[u8]| match secrets.scrub(str::from_utf8(bytes).ok()?) {
+                Cow::Owned(text) => Some(text),
+                Cow::Borrowed(_) => None,
+            };
+            if let Some(body) = scrubbed(&reply.body) {
+                reply.body = body.into();
+            }
+            for value in reply.headers.values_mut() {
+                if let Some(Ok(scrubbed)) = scrubbed(value.as_bytes()).map(HeaderValue::try_from) {
+                    *value = scrubbed;
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn cancelled() -> Failure {
+    Failure::new(ErrorCode::Timeout, "The call was cancelled.")
+}
+
+pub(super) fn location(reply: &Reply) -> Option<Url> {
+    let location = str::from_utf8(reply.headers.get(LOCATION)?.as_bytes()).ok()?;
+    reply.url.join(location).ok()
+}
+
+fn set_header(request: &mut Outgoing, name: &str, value: &str) -> Result<(), Failure> {
+    let (Ok(header), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) else {
+        return Err(Failure::invalid_arguments(format!(
+            "The header {name} would hold characters that a header cannot carry. Nothing was sent."
+        )));
+    };
+    request.headers.insert(header, value);
+    Ok(())
+}
+
+fn hooked(
+    Outgoing {
+        method,
+        url,
+        headers,
+        body,
+    }: Outgoing,
+    hook: &RequestHook,
+) -> Result<Outgoing, Failure> {
+    let invalid = || Failure::rejected("The request hook was left with an invalid URL.");
+    let mut request = http::Request::new(body);
+    *request.uri_mut() = url.as_str().parse().map_err(|_| invalid())?;
+    *request.method_mut() = method;
+    *request.headers_mut() = headers;
+    hook(&mut request)?;
+    let (parts, body) = request.into_parts();
+    let url = Url::parse(&parts.uri.to_string()).map_err(|_| invalid())?;
+    Ok(Outgoing {
+        method: parts.method,
+        url,
+        headers: parts.headers,
+        body,
+    })
+}

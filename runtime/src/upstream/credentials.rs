@@ -1,0 +1,285 @@
+//! Chooses the credentials for a request, and puts each in its place.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use http::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
+use url::Url;
+
+use super::encode::Pair;
+use super::headers::add_cookies;
+use super::oauth::Oauth;
+use super::servers::Servers;
+use super::transport::Transport;
+use crate::caller::Caller;
+use crate::contract::{Credential, Place, Service};
+use crate::environment::Environment;
+use crate::outcome::{ErrorCode, Failure};
+use crate::secrets::{Secret, Secrets};
+
+/// One credential of a request.
+#[derive(Debug, Clone)]
+pub(super) enum Proof {
+    Fixed {
+        stamp: Stamp,
+        secret: Secret,
+        is_callers: bool,
+    },
+    Oauth(Arc<Oauth>),
+}
+
+impl Proof {
+    /// Stays the same for as long as the proof speaks for the same account.
+    pub(super) fn account(&self) -> &str {
+        match self {
+            Self::Fixed { secret, .. } => secret.expose(),
+            Self::Oauth(oauth) => oauth.account(),
+        }
+    }
+}
+
+/// A secret as it travels.
+#[derive(Debug, Clone)]
+pub(super) enum Stamp {
+    Header(HeaderName, HeaderValue),
+    Cookie(HeaderValue),
+    Query(String, Secret),
+}
+
+impl Stamp {
+    /// The error completes a sentence that opens with where the secret came from.
+    fn new(credential: &Credential, secret: &str) -> Result<Self, &'static str> {
+        match credential {
+            Credential::Authorization { scheme } => Self::authorization(scheme, secret),
+            Credential::Oauth2 { .. } => Self::authorization("Bearer", secret),
+            Credential::Basic if secret.contains(':') => {
+                Self::authorization("Basic", &BASE64_STANDARD.encode(secret))
+            }
+            Credential::Basic => Err("must have the form `user:password`"),
+            Credential::ApiKey { place, name } => match place {
+                Place::Header => match HeaderName::try_from(name) {
+                    Ok(name) => Ok(Self::Header(name, sensitive(secret)?)),
+                    Err(_) => Err("cannot be sent, since the spec gives it no valid header name"),
+                },
+                Place::Cookie if secret.contains(';') => {
+                    Err("must be one cookie's value, without `;`")
+                }
+                Place::Cookie => Ok(Self::Cookie(sensitive(&format!("{name}={secret}"))?)),
+                Place::Query => Ok(Self::Query(name.clone(), Secret::new(secret))),
+                Place::Path => Err("cannot be sent in the path"),
+            },
+        }
+    }
+
+    pub(super) fn authorization(scheme: &str, secret: &str) -> Result<Self, &'static str> {
+        let value = format!("{scheme} {}", without_scheme(scheme, secret));
+        Ok(Self::Header(AUTHORIZATION, sensitive(value.trim_start())?))
+    }
+
+    pub(super) fn apply(&self, url: &mut Url, headers: &mut HeaderMap) {
+        match self {
+            Self::Header(name, value) => drop(headers.insert(name, value.clone())),
+            Self::Cookie(cookie) => add_cookies(headers, cookie),
+            Self::Query(name, secret) => set_parameter(url, name, Some(secret.expose())),
+        }
+    }
+}
+
+/// Replaces or removes one parameter of the query, and leaves the spelling of the others alone.
+pub(super) fn set_parameter(url: &mut Url, name: &str, value: Option<&str>) {
+    let is_other = |spelled: &&str| {
+        let mut decoded = url::form_urlencoded::parse(spelled.as_bytes());
+        decoded.next().is_some_and(|(other, _)| other != name)
+    };
+    let new = value.map(|value| Pair::encoded(name, value).spelled());
+    let others = url.query().unwrap_or_default().split('&').filter(is_other);
+    let query = others.chain(new.as_deref()).collect::<Vec<_>>().join("&");
+    url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+}
+
+/// People paste a token together with its scheme as often as without.
+fn without_scheme<'a>(scheme: &str, secret: &'a str) -> &'a str {
+    match secret.split_once(' ') {
+        Some((first, token)) if first.eq_ignore_ascii_case(scheme) => token.trim_start(),
+        _ => secret,
+    }
+}
+
+fn sensitive(text: &str) -> Result<HeaderValue, &'static str> {
+    let mut value =
+        HeaderValue::try_from(text).map_err(|_| "holds a line break or a control character")?;
+    value.set_sensitive(true);
+    Ok(value)
+}
+
+/// Remembers each form in which an API might echo a secret.
+pub(super) fn remember(secret: &str, secrets: &Secrets) {
+    secrets.remember(secret);
+    if let Some((user, password)) = secret.split_once(':') {
+        secrets.remember(BASE64_STANDARD.encode(secret).trim_end_matches('='));
+        secrets.remember(if password.is_empty() { user } else { password });
+    } else if let Some((_, token)) = secret.rsplit_once(' ') {
+        secrets.remember(token);
+    }
+}
+
+#[derive(Debug)]
+struct Scheme {
+    credential: Credential,
+    /// For OAuth, if the operator gave what it takes to fetch tokens.
+    oauth: Option<Result<Arc<Oauth>, Failure>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Credentials {
+    /// By variable.
+    schemes: BTreeMap<String, Scheme>,
+    environment: Arc<Environment>,
+    secrets: Arc<Secrets>,
+}
+
+impl Credentials {
+    pub(super) fn new(
+        service: &Service,
+        environment: &Arc<Environment>,
+        secrets: &Arc<Secrets>,
+        servers: &Servers,
+        transport: &Arc<Transport>,
+    ) -> Self {
+        let scheme = |(variable, credential): (&String, &Credential)| {
+            if let Ok(Some(secret)) = environment.secret(variable) {
+                remember(secret.expose(), secrets);
+            }
+            let oauth = Oauth::new(
+                variable,
+                credential,
+                environment,
+                secrets,
+                servers,
+                transport,
+            );
+            let oauth = oauth.transpose().map(|oauth| oauth.map(Arc::new));
+            (
+                variable.clone(),
+                Scheme {
+                    credential: credential.clone(),
+                    oauth,
+                },
+            )
+        };
+        Self {
+            schemes: service.credentials.iter().map(scheme).collect(),
+            environment: Arc::clone(environment),
+            secrets: Arc::clone(secrets),
+        }
+    }
+
+    /// The first of the alternatives that is complete.
+    pub(super) fn choose(
+        &self,
+        alternatives: &[Vec<String>],
+        caller: &Caller,
+    ) -> Result<Vec<Proof>, Failure> {
+        let mut wanted = Vec::new();
+        for variables in alternatives
+            .iter()
+            .filter(|variables| !variables.is_empty())
+        {
+            let own = caller
+                .credential
+                .as_ref()
+                .zip(self.callers_place(variables));
+            let (mut proofs, mut missing) = (Vec::new(), Vec::new());
+            for variable in variables {
+                let proof = match own {
+                    Some((secret, place)) if place == variable => {
+                        Some(self.of_caller(variable, secret)?)
+                    }
+                    _ => self.of_server(variable)?,
+                };
+                match proof {
+                    Some(proof) => proofs.push(proof),
+                    None => missing.push(self.wanted(variable)),
+                }
+            }
+            if missing.is_empty() {
+                return Ok(proofs);
+            }
+            let missing = missing.join(" and ");
+            if !wanted.contains(&missing) {
+                wanted.push(missing);
+            }
+        }
+        if wanted.is_empty() || alternatives.iter().any(Vec::is_empty) {
+            return Ok(Vec::new());
+        }
+        Err(Failure::not_configured(format!(
+            "A credential is missing. The server's operator must set {}.",
+            wanted.join(", or ")
+        )))
+    }
+
+    /// Of credentials that go together, a caller's own stands in for the one that speaks for a
+    /// user, since an API key beside it usually speaks for the application.
+    fn callers_place<'a>(&self, variables: &'a [String]) -> Option<&'a String> {
+        variables.iter().min_by_key(|&variable| {
+            let credential = self.schemes.get(variable).map(|scheme| &scheme.credential);
+            let is_key = matches!(credential, Some(Credential::ApiKey { .. }));
+            (is_key, matches!(self.of_server(variable), Ok(Some(_))))
+        })
+    }
+
+    fn of_caller(&self, variable: &str, secret: &Secret) -> Result<Proof, Failure> {
+        let stamp = Stamp::new(&self.scheme(variable)?.credential, secret.expose()).map_err(
+            |complaint| {
+                Failure::new(
+                    ErrorCode::Unauthorized,
+                    format!("The caller's API credential {complaint}."),
+                )
+            },
+        )?;
+        Ok(Proof::Fixed {
+            stamp,
+            secret: secret.clone(),
+            is_callers: true,
+        })
+    }
+
+    /// A file is read for each call, so that a secret can be replaced while the server runs.
+    fn of_server(&self, variable: &str) -> Result<Option<Proof>, Failure> {
+        let scheme = self.scheme(variable)?;
+        if let Some(oauth) = &scheme.oauth {
+            return Ok(Some(Proof::Oauth(oauth.clone()?)));
+        }
+        let Some(secret) = self.environment.secret(variable)? else {
+            return Ok(None);
+        };
+        if self.environment.get(variable).is_none() {
+            remember(secret.expose(), &self.secrets);
+        }
+        let stamp = Stamp::new(&scheme.credential, secret.expose())
+            .map_err(|complaint| Failure::not_configured(format!("{variable} {complaint}.")))?;
+        Ok(Some(Proof::Fixed {
+            stamp,
+            secret,
+            is_callers: false,
+        }))
+    }
+
+    fn scheme(&self, variable: &str) -> Result<&Scheme, Failure> {
+        self.schemes.get(variable).ok_or_else(|| {
+            Failure::not_configured(format!("The server has no security scheme for {variable}."))
+        })
+    }
+
+    fn wanted(&self, variable: &str) -> String {
+        match self.schemes.get(variable).map(|scheme| &scheme.credential) {
+            Some(Credential::Oauth2 { .. }) => {
+                format!("{variable} (or {variable}_CLIENT_ID with {variable}_CLIENT_SECRET)")
+            }
+            _ => variable.to_owned(),
+        }
+    }
+}

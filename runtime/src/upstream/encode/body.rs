@@ -1,0 +1,255 @@
+//! Request bodies, in each format.
+
+use bytes::Bytes;
+use percent_encoding::percent_encode;
+use serde_json::{Map, Value, json};
+
+use super::multipart::{Multipart, OCTET_STREAM};
+use super::refusal;
+use super::style::{COMPONENT, Pair, Speller, Target, is_nested, joined, text};
+use crate::arguments::Binary;
+use crate::contract::{Body, BodyArguments, BodyFormat, Encoding, FieldEncoding, Style};
+use crate::outcome::Failure;
+
+const JSON: &str = "application/json";
+
+const EXPLODED_FORM: Encoding = Encoding {
+    style: Style::Form,
+    explode: true,
+    allow_reserved: false,
+};
+
+/// Judges the pairs that an argument for a field became: it is given the argument, the field and
+/// the pairs.
+type NameCheck<'a> = &'a dyn Fn(&str, &str, &[Pair]) -> Result<(), Failure>;
+
+/// A body before it is encoded, under the API's names.
+#[derive(Debug, Clone)]
+pub(in crate::upstream) struct Content {
+    pub(super) body: Body,
+    pub(super) value: Value,
+}
+
+/// A body as bytes, so that it can be signed and sent again.
+#[derive(Debug, Clone)]
+pub(in crate::upstream) struct Payload {
+    pub content_type: String,
+    pub bytes: Bytes,
+}
+
+impl Content {
+    /// Encodes a body that was encoded before, with one more field that the server chose.
+    pub(in crate::upstream) fn encode_with(
+        &self,
+        name: &str,
+        value: &str,
+    ) -> Result<Payload, Failure> {
+        let mut content = self.clone();
+        if let Value::Object(members) = &mut content.value {
+            members.insert(name.to_owned(), value.into());
+        }
+        content.encode(&|_, _, _| Ok(()))
+    }
+
+    pub(super) fn encode(&self, check_names: NameCheck<'_>) -> Result<Payload, Failure> {
+        let media_type = self.body.media_type.as_str();
+        let (content_type, bytes) = match (self.body.format, &self.value) {
+            (BodyFormat::Json, value) => (media_type.to_owned(), value.to_string().into_bytes()),
+            (BodyFormat::Form, Value::Object(fields)) => (
+                media_type.to_owned(),
+                self.form(fields, check_names)?.into_bytes(),
+            ),
+            (BodyFormat::Multipart, Value::Object(fields)) => {
+                self.multipart(fields, check_names)?.finish(media_type)
+            }
+            (BodyFormat::Text, value) | (BodyFormat::Form, value @ Value::String(_)) => {
+                let text = text(value);
+                (with_charset(media_type, &text), text.into_bytes())
+            }
+            (BodyFormat::Binary, value) => {
+                let binary = self.binary("", value)?;
+                (
+                    binary.content_type.unwrap_or(media_type).to_owned(),
+                    binary.bytes,
+                )
+            }
+            (BodyFormat::Form | BodyFormat::Multipart, _) => {
+                return Err(refusal(
+                    self.argument(""),
+                    "must be an object of form fields",
+                ));
+            }
+        };
+        Ok(Payload {
+            content_type,
+            bytes: bytes.into(),
+        })
+    }
+
+    /// The body for people to read, with binary input as its size and name.
+    pub(in crate::upstream) fn shown(mut self) -> Value {
+        if self.body.format == BodyFormat::Binary {
+            return described(&self.value);
+        }
+        for (name, _) in self.body.fields.iter().filter(|(_, field)| field.binary) {
+            if let Some(value) = self.value.get_mut(name) {
+                *value = described(value);
+            }
+        }
+        self.value
+    }
+
+    fn form(
+        &self,
+        fields: &Map<String, Value>,
+        check_names: NameCheck<'_>,
+    ) -> Result<String, Failure> {
+        let mut pairs = Vec::new();
+        for (name, value) in fields {
+            let field = self.field(name);
+            if field.binary {
+                for item in items(value) {
+                    let value =
+                        percent_encode(&self.binary(name, item)?.bytes, COMPONENT).to_string();
+                    pairs.push(Pair {
+                        name: name.clone(),
+                        value,
+                    });
+                }
+            } else if field.encoding.is_none() && is_json(field) && is_nested(value) {
+                pairs.push(Pair::encoded(name, &value.to_string()));
+            } else {
+                pairs.extend(self.styled(name, value, Target::Form, check_names)?);
+            }
+        }
+        Ok(joined(&pairs, "&"))
+    }
+
+    fn multipart(
+        &self,
+        fields: &Map<String, Value>,
+        check_names: NameCheck<'_>,
+    ) -> Result<Multipart, Failure> {
+        let mut parts = Multipart::new();
+        for (name, value) in fields {
+            let field = self.field(name);
+            let declared = concrete_type(field);
+            if field.binary {
+                for item in items(value) {
+                    let file = self.binary(name, item)?;
+                    let content_type = file.content_type.or(declared).unwrap_or(OCTET_STREAM);
+                    // Without a file name, most servers take the part for a plain field.
+                    parts.add(
+                        name,
+                        file.filename.or(Some(name)),
+                        Some(content_type),
+                        &file.bytes,
+                    );
+                }
+            } else if field.encoding.is_some() {
+                for pair in self.styled(name, value, Target::Part, check_names)? {
+                    parts.add(&pair.name, None, None, pair.value.as_bytes());
+                }
+            } else if let (Value::Array(items), false) = (value, is_json(field)) {
+                items
+                    .iter()
+                    .for_each(|item| add_value(&mut parts, name, declared, item));
+            } else {
+                add_value(&mut parts, name, declared, value);
+            }
+        }
+        Ok(parts)
+    }
+
+    fn styled(
+        &self,
+        name: &str,
+        value: &Value,
+        target: Target,
+        check_names: NameCheck<'_>,
+    ) -> Result<Vec<Pair>, Failure> {
+        let argument = self.argument(name);
+        let encoding = self.field(name).encoding.unwrap_or(EXPLODED_FORM);
+        let pairs = Speller { encoding, target }.pairs(name, value);
+        let pairs = pairs.map_err(|complaint| refusal(argument, complaint))?;
+        // In a body that is one argument, the model chose the fields' names too.
+        let is_declared = matches!(self.body.arguments, BodyArguments::Properties(_));
+        check_names(argument, if is_declared { name } else { "" }, &pairs)?;
+        Ok(pairs)
+    }
+
+    fn binary<'v>(&self, name: &str, input: &'v Value) -> Result<Binary<'v>, Failure> {
+        Binary::read(input).map_err(|complaint| refusal(self.argument(name), complaint))
+    }
+
+    fn field(&self, name: &str) -> &FieldEncoding {
+        const PLAIN: &FieldEncoding = &FieldEncoding {
+            encoding: None,
+            content_type: None,
+            binary: false,
+        };
+        self.body.fields.get(name).unwrap_or(PLAIN)
+    }
+
+    /// The model's name for the argument that holds a field.
+    fn argument<'a>(&'a self, field: &'a str) -> &'a str {
+        match &self.body.arguments {
+            BodyArguments::Whole(argument) => argument,
+            BodyArguments::Properties(names) => {
+                let found = names.iter().find(|(_, name)| name == field);
+                found.map_or(field, |(argument, _)| argument)
+            }
+        }
+    }
+}
+
+fn add_value(parts: &mut Multipart, name: &str, declared: Option<&str>, value: &Value) {
+    let content_type = declared.or(is_nested(value).then_some(JSON));
+    parts.add(name, None, content_type, text(value).as_bytes());
+}
+
+fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        _ => std::slice::from_ref(value),
+    }
+}
+
+/// A spec may list several types for a field, or a range such as `image/*`.
+fn concrete_type(field: &FieldEncoding) -> Option<&str> {
+    let mut types = field.content_type.as_deref()?.split(',').map(str::trim);
+    types.find(|media_type| !media_type.contains('*'))
+}
+
+fn is_json(field: &FieldEncoding) -> bool {
+    concrete_type(field).is_some_and(|media_type| media_type.contains("json"))
+}
+
+/// Without a charset, many servers read `text/*` as Latin-1.
+fn with_charset(media_type: &str, text: &str) -> String {
+    if media_type.starts_with("text/") && !media_type.contains("charset") && !text.is_ascii() {
+        format!("{media_type}; charset=utf-8")
+    } else {
+        media_type.to_owned()
+    }
+}
+
+fn described(input: &Value) -> Value {
+    if let Value::Array(items) = input {
+        return items.iter().map(described).collect();
+    }
+    let Ok(binary) = Binary::read(input) else {
+        return input.clone();
+    };
+    let mut description = json!({ "bytes": binary.bytes.len() });
+    for (name, text) in [
+        ("filename", binary.filename),
+        ("content_type", binary.content_type),
+    ] {
+        if let (Some(text), Value::Object(members)) = (text, &mut description) {
+            members.insert(name.to_owned(), text.into());
+        }
+    }
+    description
+}

@@ -1,0 +1,261 @@
+//! Turns arguments into the parts of a request. Nothing here knows a credential or does I/O.
+
+mod body;
+mod multipart;
+mod names;
+mod path;
+mod style;
+
+use http::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
+use url::Url;
+
+pub(super) use body::{Content, Payload};
+use names::TakenNames;
+pub(super) use style::{Pair, joined, text};
+use style::{Speller, Target, is_hollow};
+
+use crate::catalog::Catalog;
+use crate::contract::{
+    BodyArguments, Credential, Definition, KeyPlace, Parameter, Place, Repetition, Style,
+};
+use crate::outcome::{Arguments, Failure};
+
+/// Leaves room for credentials within the 65,534 bytes that the HTTP library takes.
+const LONGEST_URL: usize = 60_000;
+
+/// Specs declare these at times, but they describe the connection, and the HTTP library sets them.
+const TRANSPORT_HEADERS: [&str; 9] = [
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "expect",
+    "host",
+    "proxy-authorization",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
+
+/// What the arguments make of a request, apart from its body.
+#[derive(Debug)]
+pub(super) struct Head {
+    pub url: Url,
+    pub headers: HeaderMap,
+}
+
+/// One call, to be encoded.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Encoder<'a> {
+    pub catalog: &'a Catalog,
+    pub definition: &'a Definition,
+    pub arguments: &'a Arguments,
+}
+
+impl Encoder<'_> {
+    pub(super) fn head(self, base: &Url) -> Result<Head, Failure> {
+        let request = &self.definition.request;
+        let path = path::fill(request, self.arguments, self.catalog.api.paths)?;
+        let mut url = base.clone();
+        let (prefix, path) = (
+            base.path().trim_end_matches('/'),
+            path.strip_prefix('/').unwrap_or(&path),
+        );
+        url.set_path(&format!("{prefix}/{path}"));
+        let query = self.query(base.query().unwrap_or_default())?;
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+        if url.as_str().len() > LONGEST_URL {
+            return Err(Failure::invalid_arguments(format!(
+                "These arguments make a URL of more than {LONGEST_URL} bytes. Send less at a time."
+            )));
+        }
+        Ok(Head {
+            url,
+            headers: self.headers()?,
+        })
+    }
+
+    /// `None` for an optional body of which no part was given.
+    pub(super) fn content(self) -> Option<Content> {
+        let body = self.definition.request.body.as_ref()?;
+        let value = match &body.arguments {
+            BodyArguments::Whole(argument) => self.arguments.get(argument).cloned(),
+            BodyArguments::Properties(names) => {
+                let given = |(argument, name): &(String, String)| {
+                    Some((name.clone(), self.arguments.get(argument)?.clone()))
+                };
+                let members = Value::Object(names.iter().filter_map(given).collect());
+                let carries_key = matches!(key_place(self.definition), Some(KeyPlace::Body(_)));
+                (body.required || carries_key || !is_hollow(&members)).then_some(members)
+            }
+        };
+        Some(Content {
+            body: body.clone(),
+            value: value?,
+        })
+    }
+
+    pub(super) fn payload(self, content: &Content) -> Result<Payload, Failure> {
+        content.encode(&|argument, name, pairs| self.check_names(argument, name, pairs))
+    }
+
+    fn given(&self, place: Place) -> impl Iterator<Item = (&Parameter, &Value)> {
+        let parameters = self.definition.request.parameters.iter();
+        parameters
+            .filter(move |parameter| parameter.place == place)
+            .filter_map(|parameter| Some((parameter, self.arguments.get(&parameter.argument)?)))
+    }
+
+    fn pairs(self, place: Place, target: Target) -> Result<Vec<(String, Pair)>, Failure> {
+        let mut all = Vec::new();
+        for (
+            Parameter {
+                argument,
+                name,
+                encoding,
+                ..
+            },
+            value,
+        ) in self.given(place)
+        {
+            let speller = Speller {
+                encoding: *encoding,
+                target,
+            };
+            let pairs = speller
+                .pairs(name, value)
+                .map_err(|complaint| refusal(argument, complaint))?;
+            // The whole query has no name of its own that its members could claim.
+            let own_name = if encoding.style == Style::WholeQuery {
+                ""
+            } else {
+                name
+            };
+            self.check_names(argument, own_name, &pairs)?;
+            all.extend(pairs.into_iter().map(|pair| (argument.clone(), pair)));
+        }
+        Ok(all)
+    }
+
+    fn query(self, of_base: &str) -> Result<String, Failure> {
+        let mut fixed = fixed_pairs(of_base);
+        fixed.extend(fixed_pairs(&self.definition.request.fixed_query));
+        let mut given = Vec::new();
+        for (argument, pair) in self.pairs(Place::Query, Target::Query)? {
+            // A key such as `/search?q=` only announces the parameter.
+            fixed.retain(|(name, value, _)| *name != pair.name || !value.is_empty());
+            match fixed.iter().find(|(name, ..)| *name == pair.name) {
+                None => given.push(pair.spelled()),
+                Some((name, value, _)) if Pair::encoded(name, value) == pair => {}
+                Some((_, value, _)) => {
+                    return Err(refusal(
+                        &argument,
+                        &format!("is always \"{value}\" for this tool"),
+                    ));
+                }
+            }
+        }
+        let fixed = fixed.into_iter().map(|(.., spelled)| spelled.to_owned());
+        Ok(fixed.chain(given).collect::<Vec<_>>().join("&"))
+    }
+
+    fn headers(self) -> Result<HeaderMap, Failure> {
+        let mut headers = HeaderMap::new();
+        for (parameter, value) in self.given(Place::Header) {
+            let refused = |complaint| refusal(&parameter.argument, complaint);
+            let name = HeaderName::try_from(&parameter.name).map_err(|_| {
+                refused("cannot be sent, since the spec gives it no valid header name")
+            })?;
+            if value.is_null() || is_hollow(value) || TRANSPORT_HEADERS.contains(&name.as_str()) {
+                continue;
+            }
+            let speller = Speller {
+                encoding: parameter.encoding,
+                target: Target::Header,
+            };
+            let text = speller.inline(&parameter.name, value).map_err(refused)?;
+            let value = HeaderValue::try_from(text).map_err(|_| {
+                refused("is sent as a header, and must not hold line breaks or control characters")
+            })?;
+            headers.insert(name, value);
+        }
+        let cookies = self.pairs(Place::Cookie, Target::Cookie)?;
+        let cookies: Vec<Pair> = cookies.into_iter().map(|(_, pair)| pair).collect();
+        if !cookies.is_empty()
+            && let Ok(value) = HeaderValue::try_from(joined(&cookies, "; "))
+        {
+            headers.insert(COOKIE, value);
+        }
+        Ok(headers)
+    }
+
+    fn check_names(self, argument: &str, own_name: &str, pairs: &[Pair]) -> Result<(), Failure> {
+        let is_bound = self.definition.request.bound.contains_key(argument);
+        if is_bound || pairs.iter().all(|pair| pair.name == own_name) {
+            return Ok(());
+        }
+        self.taken_names().check(argument, own_name, pairs)
+    }
+
+    /// Frameworks merge path, query, cookies and form into one map, so all places count.
+    fn taken_names(self) -> TakenNames {
+        let request = &self.definition.request;
+        let parameters = request.parameters.iter().filter(|parameter| {
+            parameter.place != Place::Header && parameter.encoding.style != Style::WholeQuery
+        });
+        let mut names: Vec<&str> = parameters
+            .map(|parameter| parameter.name.as_str())
+            .collect();
+        if let Some(BodyArguments::Properties(fields)) =
+            request.body.as_ref().map(|body| &body.arguments)
+        {
+            names.extend(fields.iter().map(|(_, name)| name.as_str()));
+        }
+        let bound_objects = request
+            .bound
+            .keys()
+            .filter_map(|name| self.arguments.get(name)?.as_object());
+        names.extend(bound_objects.flat_map(|members| members.keys().map(String::as_str)));
+        for credential in self.catalog.service.credentials.values() {
+            match credential {
+                Credential::ApiKey { name, .. } => names.push(name),
+                Credential::Authorization { .. } | Credential::Oauth2 { .. } => {
+                    names.push("access_token")
+                }
+                Credential::Basic => {}
+            }
+        }
+        if let Some(KeyPlace::Query(name) | KeyPlace::Body(name)) = key_place(self.definition) {
+            names.push(name);
+        }
+        let fixed = fixed_pairs(&request.fixed_query);
+        TakenNames::new(
+            names
+                .into_iter()
+                .chain(fixed.iter().map(|(name, ..)| name.as_str())),
+        )
+    }
+}
+
+pub(super) fn key_place(definition: &Definition) -> Option<&KeyPlace> {
+    match &definition.policy.repetition {
+        Repetition::Effectful { key, .. } => Some(key),
+        Repetition::Harmless => None,
+    }
+}
+
+/// The name, the value and the spelling of each pair of a query that is encoded already.
+fn fixed_pairs(query: &str) -> Vec<(String, String, &str)> {
+    let decoded = |spelled| {
+        let (name, value) = url::form_urlencoded::parse(str::as_bytes(spelled)).next()?;
+        Some((name.into_owned(), value.into_owned(), spelled))
+    };
+    query.split('&').filter_map(decoded).collect()
+}
+
+fn refusal(argument: &str, complaint: &str) -> Failure {
+    Failure::invalid_arguments(format!("`{argument}` {complaint}. Nothing was sent."))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,169 @@
+//! The headers that go with every request: the annotations' and the operator's.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use http::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
+
+use super::encode::text;
+use crate::arguments::sourced;
+use crate::caller::Caller;
+use crate::contract::{Service, Source};
+use crate::environment::Environment;
+use crate::outcome::Failure;
+use crate::secrets::Secrets;
+
+/// Other headers hold versions and tenants, which it would garble results to hide.
+const SECRET_WORDS: [&str; 9] = [
+    "auth",
+    "cookie",
+    "credential",
+    "key",
+    "pass",
+    "secret",
+    "session",
+    "signature",
+    "token",
+];
+
+#[derive(Debug)]
+pub(super) struct FixedHeaders {
+    of_operator: HeaderMap,
+    secrets: Arc<Secrets>,
+}
+
+impl FixedHeaders {
+    pub(super) fn new(
+        service: &Service,
+        environment: &Environment,
+        secrets: &Arc<Secrets>,
+    ) -> Result<Self, Failure> {
+        let variable = environment.variable("HEADERS");
+        let wrong = || {
+            Failure::not_configured(format!(
+                "{variable} is wrong: write a JSON object, or `Name: value` on each line."
+            ))
+        };
+        let mut fixed = Self {
+            of_operator: HeaderMap::new(),
+            secrets: Arc::clone(secrets),
+        };
+        if let Some(setting) = environment.secret(&variable)? {
+            for (name, value) in parse(setting.expose()).ok_or_else(wrong)? {
+                let (name, value) = fixed.header(&name, &value).ok_or_else(wrong)?;
+                fixed.of_operator.append(name, value);
+            }
+        }
+        for (name, source) in &service.headers {
+            if let Source::Env(variable) = source
+                && let Ok(Some(value)) = environment.secret(variable)
+            {
+                fixed.header(name, value.expose());
+            }
+        }
+        Ok(fixed)
+    }
+
+    pub(super) fn resolve(
+        &self,
+        service: &Service,
+        environment: &Environment,
+        caller: &Caller,
+    ) -> Result<HeaderMap, Failure> {
+        let mut headers = self.of_operator.clone();
+        for (name, source) in &service.headers {
+            if !self.of_operator.contains_key(name) {
+                let value = text(&sourced(source, environment, caller)?);
+                let (name, value) = self.header(name, &value).ok_or_else(|| {
+                    Failure::not_configured(format!(
+                        "The value for the header {name} holds characters that a header cannot carry."
+                    ))
+                })?;
+                headers.insert(name, value);
+            }
+        }
+        Ok(headers)
+    }
+
+    /// Remembers the value if the name suggests a secret.
+    fn header(&self, name: &str, text: &str) -> Option<(HeaderName, HeaderValue)> {
+        let name = HeaderName::try_from(name).ok()?;
+        let mut value = HeaderValue::try_from(text).ok()?;
+        if SECRET_WORDS.iter().any(|word| name.as_str().contains(word)) {
+            value.set_sensitive(true);
+            self.secrets.remember(text);
+            // An API may echo a token without its scheme, or a cookie without its name.
+            let separator = if name == COOKIE { '=' } else { ' ' };
+            for (_, secret) in text
+                .split(';')
+                .filter_map(|item| item.split_once(separator))
+            {
+                self.secrets.remember(secret.trim());
+            }
+        }
+        Some((name, value))
+    }
+}
+
+fn parse(setting: &str) -> Option<Vec<(String, String)>> {
+    if setting.starts_with('{') {
+        let members: BTreeMap<String, Value> = serde_json::from_str(setting).ok()?;
+        return Some(
+            members
+                .into_iter()
+                .map(|(name, value)| (name, text(&value)))
+                .collect(),
+        );
+    }
+    let header = |line: &str| {
+        let (name, value) = line.split_once(':')?;
+        Some((name.trim().to_owned(), value.trim().to_owned()))
+    };
+    setting
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(header)
+        .collect()
+}
+
+/// Lets `top` replace the headers of the same name, and the cookies of the same name.
+pub(super) fn overlay(headers: &mut HeaderMap, top: &HeaderMap) {
+    for name in top.keys().filter(|&name| name != COOKIE) {
+        headers.remove(name);
+    }
+    for (name, value) in top {
+        if name == COOKIE {
+            add_cookies(headers, value);
+        } else {
+            headers.append(name, value.clone());
+        }
+    }
+}
+
+pub(super) fn add_cookies(headers: &mut HeaderMap, cookies: &HeaderValue) {
+    let name = |cookie: &str| {
+        cookie
+            .split('=')
+            .next()
+            .map(|name| name.trim().to_lowercase())
+    };
+    let new = String::from_utf8_lossy(cookies.as_bytes());
+    let old = headers
+        .get(COOKIE)
+        .map(|old| String::from_utf8_lossy(old.as_bytes()))
+        .unwrap_or_default();
+    let is_kept = |old: &&str| !old.is_empty() && new.split(';').all(|new| name(new) != name(old));
+    let kept = old.split(';').map(str::trim).filter(is_kept);
+    let all: Vec<&str> = std::iter::once(new.as_ref()).chain(kept).collect();
+    let mut all = HeaderValue::try_from(all.join("; ")).unwrap_or_else(|_| cookies.clone());
+    all.set_sensitive(true);
+    headers.insert(COOKIE, all);
+}
+
+pub(super) fn shown(headers: &HeaderMap) -> Value {
+    let members = headers.iter();
+    members
+        .map(|(name, value)| (name.as_str(), String::from_utf8_lossy(value.as_bytes())))
+        .collect()
+}

@@ -1,0 +1,285 @@
+//! Asks a token endpoint for an access token, with client credentials or a refresh token.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use http::header::{ACCEPT, CONTENT_TYPE, HeaderMap, HeaderValue, USER_AGENT};
+use http::{Method, StatusCode};
+use serde_json::Value;
+use tokio::time::Instant;
+use url::Url;
+
+use super::Token;
+use crate::contract::{Credential, DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT};
+use crate::environment::Environment;
+use crate::outcome::{ErrorCode, Failure};
+use crate::secrets::{Secret, Secrets};
+use crate::upstream::credentials::Stamp;
+use crate::upstream::encode::{Pair, joined, text};
+use crate::upstream::servers::{self, Servers};
+use crate::upstream::transport::{Outgoing, Timeouts, Transport};
+
+const RENEWAL_MARGIN: Duration = Duration::from_secs(30);
+const LONGEST_REASON: usize = 200;
+
+#[derive(Debug)]
+pub(super) struct Grant {
+    /// Who the tokens speak for. It does not change when a refresh token is rotated.
+    pub account: Secret,
+    variable: String,
+    url: Url,
+    client_id: Option<Secret>,
+    client_secret: Option<Secret>,
+    scopes: String,
+    /// The configured refresh token, and the one that has replaced it.
+    rotated: Mutex<Option<(Secret, Secret)>>,
+    /// The endpoint has shown that it wants the client's secret in the form, not in a header.
+    prefers_form: AtomicBool,
+    environment: Arc<Environment>,
+    secrets: Arc<Secrets>,
+    transport: Arc<Transport>,
+}
+
+impl Grant {
+    pub(super) fn new(
+        variable: &str,
+        credential: &Credential,
+        environment: &Arc<Environment>,
+        secrets: &Arc<Secrets>,
+        servers: &Servers,
+        transport: &Arc<Transport>,
+    ) -> Result<Option<Self>, Failure> {
+        let Credential::Oauth2 { token_url, scopes } = credential else {
+            return Ok(None);
+        };
+        let read = |ending: &str| environment.secret(&format!("{variable}_{ending}"));
+        let (client_id, client_secret) = (read("CLIENT_ID")?, read("CLIENT_SECRET")?);
+        let refresh_token = read("REFRESH_TOKEN")?;
+        for secret in client_secret.iter().chain(&refresh_token) {
+            secrets.remember(secret.expose());
+        }
+        if refresh_token.is_none() && (client_id.is_none() || client_secret.is_none()) {
+            return Ok(None);
+        }
+        let scopes = match environment.get(&format!("{variable}_SCOPES")) {
+            Some(scopes) => scopes
+                .replace(',', " ")
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+            // A refresh token has the scopes that its user granted, and asking for more fails.
+            None if refresh_token.is_some() => String::new(),
+            None => scopes.join(" "),
+        };
+        let url = endpoint(variable, token_url.as_deref(), environment, servers)?;
+        let user = ["REFRESH_TOKEN", "REFRESH_TOKEN_FILE"]
+            .map(|ending| environment.get(&format!("{variable}_{ending}")));
+        let client = client_id.as_ref().map(Secret::expose);
+        Ok(Some(Self {
+            account: Secret::new(serde_json::json!([url.as_str(), client, user]).to_string()),
+            variable: variable.to_owned(),
+            url,
+            client_id,
+            client_secret,
+            scopes,
+            rotated: Mutex::default(),
+            prefers_form: AtomicBool::new(false),
+            environment: Arc::clone(environment),
+            secrets: Arc::clone(secrets),
+            transport: Arc::clone(transport),
+        }))
+    }
+
+    pub(super) async fn redeem(&self) -> Result<Arc<Token>, Failure> {
+        // Read anew, since another process may have rotated the token in its file.
+        let configured = self
+            .environment
+            .secret(&format!("{}_REFRESH_TOKEN", self.variable))?;
+        let refresh_token = configured
+            .as_ref()
+            .map(|configured| self.current(configured));
+        let in_form = self.client_secret.is_none() || self.prefers_form.load(Ordering::Relaxed);
+        let (mut status, mut answer) = self.ask(refresh_token.as_ref(), in_form).await?;
+        // The standard allows both places for a client's secret, and endpoints insist on either.
+        if !in_form && !is_transient(status) && answer.get("access_token").is_none() {
+            (status, answer) = self.ask(refresh_token.as_ref(), true).await?;
+            self.prefers_form
+                .store(answer.get("access_token").is_some(), Ordering::Relaxed);
+        }
+        let member = |name| {
+            answer
+                .get(name)
+                .and_then(Value::as_str)
+                .filter(|text| !text.is_empty())
+        };
+        let Some(access_token) = member("access_token").filter(|_| status.is_success()) else {
+            return Err(self.refusal(status, &answer));
+        };
+        self.secrets.remember_token(access_token);
+        if let (Some(configured), Some(next)) = (configured, member("refresh_token")) {
+            self.rotate(configured, Secret::new(next));
+        }
+        Token::new(access_token, renewal_time(&answer)).map_err(|complaint| {
+            Failure::new(
+                ErrorCode::UpstreamError,
+                format!("The access token {complaint}."),
+            )
+        })
+    }
+
+    async fn ask(
+        &self,
+        refresh_token: Option<&Secret>,
+        in_form: bool,
+    ) -> Result<(StatusCode, Value), Failure> {
+        let timeouts = Timeouts::new(DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT);
+        let request = self.request(refresh_token, in_form);
+        let reply = self
+            .transport
+            .send(request, timeouts, timeouts.deadline())
+            .await;
+        let reply = reply.map_err(|fault| Failure {
+            message: format!(
+                "No access token could be fetched, so nothing was sent. {}",
+                fault.failure
+            ),
+            ..fault.failure
+        })?;
+        Ok((
+            reply.status,
+            serde_json::from_slice(&reply.body).unwrap_or_default(),
+        ))
+    }
+
+    fn request(&self, refresh_token: Option<&Secret>, in_form: bool) -> Outgoing {
+        let field = |name, secret: Option<&Secret>| {
+            secret.map(|secret| Pair::encoded(name, secret.expose()))
+        };
+        let grant_type = if refresh_token.is_some() {
+            "refresh_token"
+        } else {
+            "client_credentials"
+        };
+        let mut form = vec![Pair::encoded("grant_type", grant_type)];
+        form.extend(field("refresh_token", refresh_token));
+        form.extend((!self.scopes.is_empty()).then(|| Pair::encoded("scope", &self.scopes)));
+        let mut url = self.url.clone();
+        let mut headers = HeaderMap::from_iter([
+            (ACCEPT, HeaderValue::from_static("application/json")),
+            (
+                CONTENT_TYPE,
+                HeaderValue::from_static("application/x-www-form-urlencoded"),
+            ),
+            (USER_AGENT, HeaderValue::from_static("openapi2mcp")),
+        ]);
+        let client = [
+            field("client_id", self.client_id.as_ref()),
+            field("client_secret", self.client_secret.as_ref()),
+        ];
+        match client {
+            [Some(id), Some(secret)] if !in_form => {
+                let both = BASE64_STANDARD.encode(format!("{}:{}", id.value, secret.value));
+                self.secrets.remember(&both);
+                if let Ok(stamp) = Stamp::authorization("Basic", &both) {
+                    stamp.apply(&mut url, &mut headers);
+                }
+            }
+            _ => form.extend(client.into_iter().flatten()),
+        }
+        Outgoing {
+            method: Method::POST,
+            url,
+            headers,
+            body: joined(&form, "&").into(),
+        }
+    }
+
+    fn current(&self, configured: &Secret) -> Secret {
+        let current = match &*self.rotated.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some((replaced, next)) if replaced == configured => next.clone(),
+            _ => configured.clone(),
+        };
+        self.secrets.remember_token(current.expose());
+        current
+    }
+
+    /// The old token is probably void now, so the next process needs the new one too.
+    fn rotate(&self, configured: Secret, next: Secret) {
+        if next == configured {
+            return;
+        }
+        self.secrets.remember_token(next.expose());
+        let variable = format!("{}_REFRESH_TOKEN", self.variable);
+        match (
+            self.environment.get(&variable),
+            self.environment.get(&format!("{variable}_FILE")),
+        ) {
+            // Written in place, which keeps its permissions and works on a file mounted by itself.
+            (None, Some(file)) if std::fs::write(file, next.expose()).is_ok() => {}
+            _ => tracing::warn!(
+                "the refresh token was rotated, and the new one ends with this process; \
+                 to keep it, name a writable file in {variable}_FILE in place of {variable}"
+            ),
+        }
+        *self.rotated.lock().unwrap_or_else(PoisonError::into_inner) = Some((configured, next));
+    }
+
+    fn refusal(&self, status: StatusCode, answer: &Value) -> Failure {
+        let reasons = ["error", "error_description"]
+            .into_iter()
+            .filter_map(|name| answer.get(name)?.as_str());
+        let reasons: String = reasons.flat_map(|reason| [": ", reason]).collect();
+        let reasons: String = self
+            .secrets
+            .scrub(&reasons)
+            .chars()
+            .take(LONGEST_REASON)
+            .collect();
+        let cause = format!(
+            "The token endpoint gave no access token ({status}{reasons}), so nothing was sent."
+        );
+        if is_transient(status) {
+            return Failure::new(
+                ErrorCode::UpstreamError,
+                format!("{cause} Try again later."),
+            )
+            .retryable();
+        }
+        let advice = format!(
+            "The server's operator must check the variables that start with {}.",
+            self.variable
+        );
+        Failure::new(ErrorCode::Unauthorized, format!("{cause} {advice}"))
+    }
+}
+
+fn endpoint(
+    variable: &str,
+    in_spec: Option<&str>,
+    environment: &Environment,
+    servers: &Servers,
+) -> Result<Url, Failure> {
+    let variable = format!("{variable}_TOKEN_URL");
+    let server = match servers::from_variable(&variable, environment)? {
+        Some(server) => server,
+        None => servers.beside_base(&variable, in_spec.unwrap_or_default())?,
+    };
+    server.check_fit_for_secrets()?;
+    Ok(server.url)
+}
+
+fn is_transient(status: StatusCode) -> bool {
+    status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
+}
+
+/// Some endpoints give the lifetime as a string, and some give zero for a token that lasts.
+fn renewal_time(answer: &Value) -> Option<Instant> {
+    let seconds = text(answer.get("expires_in")?).parse().ok()?;
+    let lifetime = Duration::try_from_secs_f64(seconds)
+        .ok()
+        .filter(|lifetime| !lifetime.is_zero())?;
+    Instant::now().checked_add(lifetime - RENEWAL_MARGIN.min(lifetime / 2))
+}

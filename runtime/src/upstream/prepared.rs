@@ -1,0 +1,43 @@
+//! A request that is ready to be sent.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use http::{HeaderMap, Method};
+use ring::digest::{Context, SHA256};
+use url::Url;
+
+use super::credentials::Proof;
+use super::encode::{Content, Payload};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Prepared {
+    pub(super) method: Method,
+    /// Without credentials.
+    pub(super) url: Url,
+    pub(super) headers: HeaderMap,
+    pub(super) payload: Option<Payload>,
+    /// Kept only for a body that has yet to take the idempotency key.
+    pub(super) content: Option<Content>,
+    pub(super) proofs: Vec<Proof>,
+    pub(super) identity: String,
+}
+
+impl Prepared {
+    /// Tells apart the APIs, and the accounts there, that the same arguments could reach.
+    pub(crate) fn identity(&self) -> &str {
+        &self.identity
+    }
+}
+
+/// Fixed headers count, since they often name a tenant.
+pub(super) fn identity(base: &Url, proofs: &[Proof], fixed_headers: &HeaderMap) -> String {
+    let accounts = proofs.iter().map(|proof| proof.account().as_bytes());
+    let headers = fixed_headers.values().map(http::HeaderValue::as_bytes);
+    let mut digest = Context::new(&SHA256);
+    for part in accounts.chain(headers) {
+        digest.update(part);
+        digest.update(b"\n");
+    }
+    let base = base.as_str().trim_end_matches('/');
+    format!("{base} {}", BASE64_URL_SAFE_NO_PAD.encode(digest.finish()))
+}

@@ -1,0 +1,149 @@
+//! What `doctor` says about the API: which settings are missing, and whether it answers.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use http::{HeaderMap, Method, StatusCode};
+use tokio_util::sync::CancellationToken;
+
+use super::{Prepared, Sending, Upstream};
+use crate::arguments::bind;
+use crate::caller::Caller;
+use crate::contract::{Access, Definition, Place, Policy};
+use crate::outcome::{Arguments, ErrorCode, Failure};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Finding {
+    pub ok: bool,
+    pub text: String,
+}
+
+impl Upstream {
+    /// Sends at most one request to the API, which is a GET.
+    pub(crate) async fn probe(&self) -> Vec<Finding> {
+        let mut ready = 0_usize;
+        let mut hindered: BTreeMap<String, usize> = BTreeMap::new();
+        let mut sample: Option<Prepared> = None;
+        for (_, tool) in self.catalog.tools() {
+            let definition = self.catalog.definition(tool.name);
+            match definition.and_then(|definition| self.rehearse(&definition, tool.access)) {
+                Ok(read) => {
+                    ready += 1;
+                    // A request with a credential tests that too.
+                    let reads = sample.into_iter().chain(read);
+                    sample =
+                        reads.min_by_key(|read| (read.proofs.is_empty(), read.url.path().len()));
+                }
+                Err(failure) => *hindered.entry(failure.message).or_default() += 1,
+            }
+        }
+        let mut findings: Vec<Finding> = hindered
+            .into_iter()
+            .map(|(cause, count)| Finding {
+                ok: false,
+                text: format!("{} cannot work. {cause}", tools(count)),
+            })
+            .collect();
+        if ready > 0 {
+            findings.push(Finding {
+                ok: true,
+                text: format!("The settings are complete for {}.", tools(ready)),
+            });
+        }
+        match (sample, self.servers.base()) {
+            (Some(read), _) => findings.push(self.try_out(&read).await),
+            (None, Ok(base)) => findings.push(self.try_out(&bare_read(base.url)).await),
+            (None, Err(_)) => {}
+        }
+        findings
+    }
+
+    /// Checks a tool's settings, and returns its request if it is a GET that needs no arguments.
+    fn rehearse(
+        &self,
+        definition: &Definition,
+        access: Access,
+    ) -> Result<Option<Prepared>, Failure> {
+        let (caller, request) = (Caller::local(), &definition.request);
+        let mut arguments = Arguments::new();
+        let server = self.servers.of(request)?;
+        let checked = self
+            .prepare_fetch(definition, &server.url, &caller)
+            .and_then(|_| bind(definition, &mut arguments, &self.environment, &caller));
+        match checked {
+            // Claims come with a caller, not with the settings.
+            Err(failure) if failure.code == ErrorCode::Forbidden => return Ok(None),
+            checked => checked?,
+        }
+        let required = definition
+            .full_schema
+            .get("required")
+            .and_then(|names| names.as_array());
+        let is_plain_read = access == Access::Read
+            && request.method == Method::GET.as_str()
+            && required.is_none_or(Vec::is_empty)
+            && request
+                .parameters
+                .iter()
+                .all(|parameter| parameter.place != Place::Path);
+        Ok(is_plain_read
+            .then(|| self.prepare(definition, &arguments, &caller).ok())
+            .flatten())
+    }
+
+    async fn try_out(&self, read: &Prepared) -> Finding {
+        let sending = Sending {
+            policy: &Policy {
+                retries: Some(0),
+                ..Policy::default()
+            },
+            access: Access::Read,
+            key: None,
+            traceparent: "",
+            cancel: &CancellationToken::new(),
+            request_hook: None,
+        };
+        let began = Instant::now();
+        let exchange = self.send(read, sending).await;
+        let url = &read.url[..url::Position::AfterPath];
+        let status = match exchange.result {
+            Ok(reply) => reply.status,
+            Err(failure) => {
+                let ok = failure.code == ErrorCode::TooLarge;
+                return Finding {
+                    ok,
+                    text: format!("GET {url}: {failure}"),
+                };
+            }
+        };
+        let is_refused = status == StatusCode::UNAUTHORIZED && !read.proofs.is_empty();
+        let remark = if is_refused {
+            " It does not accept the credential."
+        } else {
+            ""
+        };
+        Finding {
+            ok: !is_refused && !status.is_server_error(),
+            text: format!(
+                "The API answers GET {url} with {status} in {} ms.{remark}",
+                began.elapsed().as_millis()
+            ),
+        }
+    }
+}
+
+fn bare_read(url: url::Url) -> Prepared {
+    Prepared {
+        method: Method::GET,
+        url,
+        headers: HeaderMap::new(),
+        payload: None,
+        content: None,
+        proofs: Vec::new(),
+        identity: String::new(),
+    }
+}
+
+fn tools(count: usize) -> String {
+    format!("{count} tool{}", if count == 1 { "" } else { "s" })
+}

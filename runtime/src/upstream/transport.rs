@@ -1,0 +1,340 @@
+//! One request and its reply over pooled connections, with no retry and no redirect.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{CONTENT_LENGTH, HeaderMap, HeaderValue};
+use http::{Method, StatusCode};
+use reqwest::{Certificate, Client, ClientBuilder, Identity, Response};
+use tokio::time::{Instant, timeout_at};
+use url::Url;
+
+use super::servers::is_loopback;
+use crate::environment::Environment;
+use crate::outcome::{ErrorCode, Failure};
+use crate::reply::Reply;
+
+/// After decompression.
+const LARGEST_REPLY_MIB: usize = 32;
+const LARGEST_REPLY: usize = LARGEST_REPLY_MIB << 20;
+
+/// Shorter than the time after which gateways drop a connection unannounced, since a write that
+/// is sent into a dead connection has an unknown outcome.
+const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(30);
+
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Timeouts {
+    connect: Duration,
+    attempt: Duration,
+}
+
+impl Timeouts {
+    /// Connecting gives up before the attempt does, since only then is it certain that nothing left.
+    pub(super) fn new(connect: Duration, attempt: Duration) -> Self {
+        let attempt = attempt.min(LONGEST_TIMEOUT);
+        Self {
+            connect: connect.min(attempt - attempt / 10),
+            attempt,
+        }
+    }
+
+    pub(super) fn deadline(self) -> Instant {
+        Instant::now() + self.attempt
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Outgoing {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+/// A request that got no whole reply. Its failure is retryable if the cause may pass.
+#[derive(Debug)]
+pub(super) struct Fault {
+    pub failure: Failure,
+    pub stage: Stage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    NeverLeft,
+    Unanswered,
+    /// The API reported success, and then its reply broke off or grew too large.
+    Answered(StatusCode),
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        Self {
+            failure,
+            stage: Stage::NeverLeft,
+        }
+    }
+}
+
+/// What reqwest fixes for a whole client.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+struct ClientKind {
+    tls: bool,
+    direct: bool,
+    connect_timeout: Duration,
+}
+
+#[derive(Debug)]
+pub(super) struct Transport {
+    environment: Arc<Environment>,
+    clients: Mutex<HashMap<ClientKind, Client>>,
+}
+
+impl Transport {
+    pub(super) fn new(environment: Arc<Environment>) -> Self {
+        Self {
+            environment,
+            clients: Mutex::default(),
+        }
+    }
+
+    pub(super) async fn send(
+        &self,
+        outgoing: Outgoing,
+        timeouts: Timeouts,
+        deadline: Instant,
+    ) -> Result<Reply, Fault> {
+        let url = outgoing.url.clone();
+        // Loading the system's certificates is not the API's time.
+        let before = Instant::now();
+        let client = self.client(&url, timeouts.connect)?;
+        let deadline = deadline + before.elapsed();
+        let timed_out = || {
+            let limit = humantime::format_duration(timeouts.attempt);
+            let message = format!("{} did not finish answering within {limit}.", origin(&url));
+            Failure::new(ErrorCode::Timeout, message).retryable()
+        };
+        let mut response = match timeout_at(deadline, client.execute(request(outgoing))).await {
+            Ok(response) => response.map_err(|error| fault(&url, error))?,
+            Err(_) => {
+                return Err(Fault {
+                    failure: timed_out(),
+                    stage: Stage::Unanswered,
+                });
+            }
+        };
+        let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+        let body = match timeout_at(deadline, read(response))
+            .await
+            .unwrap_or_else(|_| Err(timed_out()))
+        {
+            Ok(body) => body,
+            Err(failure) if status.is_success() => {
+                return Err(Fault {
+                    failure,
+                    stage: Stage::Answered(status),
+                });
+            }
+            // The status of a refusal says enough.
+            Err(_) => Bytes::new(),
+        };
+        Ok(Reply {
+            status,
+            headers,
+            body,
+            url,
+        })
+    }
+
+    pub(super) fn client(&self, url: &Url, connect_timeout: Duration) -> Result<Client, Failure> {
+        let direct = is_loopback(url);
+        let tls = url.scheme() == "https" || (!direct && self.has_encrypted_proxy());
+        let kind = ClientKind {
+            tls,
+            direct,
+            connect_timeout,
+        };
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(&kind) {
+            return Ok(client.clone());
+        }
+        let client = self.build(kind)?;
+        clients.insert(kind, client.clone());
+        Ok(client)
+    }
+
+    fn has_encrypted_proxy(&self) -> bool {
+        let proxies = ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"];
+        proxies
+            .iter()
+            .filter_map(|variable| self.environment.get(variable))
+            .any(|proxy| proxy.starts_with("https:"))
+    }
+
+    fn build(&self, kind: ClientKind) -> Result<Client, Failure> {
+        #[allow(deprecated, reason = "the other provider takes minutes to build")]
+        let provider = rustls::crypto::ring::default_provider();
+        // This fails only if there is one already, such as the user's own choice.
+        let _ = provider.install_default();
+        let mut builder = Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .connect_timeout(kind.connect_timeout)
+            .pool_idle_timeout(IDLE_CONNECTION_LIFE);
+        if kind.direct {
+            builder = builder.no_proxy();
+        }
+        builder = if kind.tls {
+            self.with_certificates(builder)?
+        } else {
+            builder.tls_certs_only([])
+        };
+        builder.build().map_err(|error| {
+            Failure::not_configured(format!(
+                "TLS cannot be set up ({}). The server's operator must install the system's \
+                 certificates, or check {} and the client certificate.",
+                root_cause(&error),
+                self.environment.variable("CA_CERT")
+            ))
+        })
+    }
+
+    fn with_certificates(&self, mut builder: ClientBuilder) -> Result<ClientBuilder, Failure> {
+        let authorities = self.environment.parse("CA_CERT", |setting| {
+            let certificates = Certificate::from_pem_bundle(&pem(setting)?).unwrap_or_default();
+            let found = Some(certificates).filter(|certificates| !certificates.is_empty());
+            found.ok_or_else(|| "it holds no certificate in PEM format".to_owned())
+        })?;
+        let key = self.environment.parse("CLIENT_KEY", pem)?;
+        let identity = self.environment.parse("CLIENT_CERT", |setting| {
+            let both = [pem(setting)?, key.clone().unwrap_or_default()].join(&b'\n');
+            Identity::from_pem(&both).map_err(|_| {
+                let key = self.environment.variable("CLIENT_KEY");
+                format!("it needs a certificate and, there or in {key}, an unencrypted key, both in PEM format")
+            })
+        })?;
+        match (identity, key) {
+            (Some(identity), _) => builder = builder.identity(identity),
+            (None, Some(_)) => {
+                let [key, certificate] =
+                    ["CLIENT_KEY", "CLIENT_CERT"].map(|name| self.environment.variable(name));
+                return Err(Failure::not_configured(format!(
+                    "{key} is set, so {certificate} must be too."
+                )));
+            }
+            (None, None) => {}
+        }
+        Ok(builder.tls_certs_merge(authorities.unwrap_or_default()))
+    }
+}
+
+/// A setting is the name of a PEM file, or its text.
+fn pem(setting: &str) -> Result<Vec<u8>, String> {
+    if setting.contains("-----BEGIN") {
+        return Ok(setting.into());
+    }
+    let bytes =
+        std::fs::read(setting).map_err(|cause| format!("its file cannot be read ({cause})"))?;
+    Ok(encoding_rs::UTF_8
+        .decode(&bytes)
+        .0
+        .into_owned()
+        .into_bytes())
+}
+
+fn request(
+    Outgoing {
+        method,
+        url,
+        mut headers,
+        body,
+    }: Outgoing,
+) -> reqwest::Request {
+    // Some servers answer 411 to a write that does not say that it has no body.
+    if body.is_empty() && [Method::POST, Method::PUT, Method::PATCH].contains(&method) {
+        headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+    }
+    let mut request = reqwest::Request::new(method, url);
+    *request.headers_mut() = headers;
+    *request.body_mut() = (!body.is_empty()).then(|| body.into());
+    request
+}
+
+async fn read(mut response: Response) -> Result<Bytes, Failure> {
+    let too_large = || {
+        Failure::new(
+            ErrorCode::TooLarge,
+            format!("The API's reply is larger than {LARGEST_REPLY_MIB} MiB."),
+        )
+    };
+    let announced = usize::try_from(response.content_length().unwrap_or(0)).unwrap_or(usize::MAX);
+    if announced > LARGEST_REPLY {
+        return Err(too_large());
+    }
+    let broken = |error: reqwest::Error| {
+        let message = format!(
+            "The API's reply could not be read ({}).",
+            root_cause(&error.without_url())
+        );
+        Failure::new(ErrorCode::UpstreamError, message).retryable()
+    };
+    let mut body = Vec::with_capacity(announced);
+    while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        if body.len() + chunk.len() > LARGEST_REPLY {
+            return Err(too_large());
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body.into())
+}
+
+/// reqwest's own words hold the URL, and with it any credential in the query.
+fn fault(url: &Url, error: reqwest::Error) -> Fault {
+    let error = error.without_url();
+    let (origin, cause) = (origin(url), root_cause(&error));
+    let unreachable = |message| Failure::new(ErrorCode::Unreachable, message);
+    if error.is_builder() {
+        unreachable(format!("The request could not be made ({cause}).")).into()
+    } else if !error.is_connect() {
+        let failure = unreachable(format!("The connection to {origin} broke off ({cause})."));
+        Fault {
+            failure: failure.retryable(),
+            stage: Stage::Unanswered,
+        }
+    } else if causes(&error).any(<dyn Error>::is::<rustls::Error>) {
+        unreachable(format!(
+            "No secure connection to {origin} could be made ({cause}). The server's operator must \
+             check the URL, and the settings CA_CERT and CLIENT_CERT."
+        ))
+        .into()
+    } else {
+        unreachable(format!("{origin} could not be reached ({cause})."))
+            .retryable()
+            .into()
+    }
+}
+
+fn origin(url: &Url) -> String {
+    url.origin().ascii_serialization()
+}
+
+fn root_cause(error: &reqwest::Error) -> String {
+    causes(error)
+        .last()
+        .map(ToString::to_string)
+        .unwrap_or_default()
+}
+
+/// An `io::Error` skips the error that it wraps when it is asked for its source.
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(Some(error as &(dyn Error + 'static)), |&error| match error
+        .downcast_ref::<std::io::Error>()
+    {
+        Some(error) => error.get_ref().map(|inner| inner as &(dyn Error + 'static)),
+        None => error.source(),
+    })
+}
