@@ -13,6 +13,7 @@ use crate::reply::Reply;
 const MOST_BYTES: usize = 1500;
 const MOST_PROSE_BYTES: usize = 400;
 const MOST_COMPLAINTS: usize = 20;
+const MOST_MEMBERS: usize = 64;
 const MOST_LEVELS: usize = 8;
 
 static MESSAGES: Names = Names::new(
@@ -48,7 +49,7 @@ pub(super) fn of(reply: &Reply, lens: &Lens<'_>) -> Option<String> {
         (json, _) => {
             let lens = lens.without_summary();
             let mut complaints = Complaints::default();
-            complaints.gather(&View::root(json, &lens), Place::ROOT);
+            complaints.gather(&View::root(json, &lens), Role::Root, 0);
             complaints.0.join("; ")
         }
     };
@@ -102,68 +103,70 @@ fn in_markup(text: &str) -> Option<String> {
     Some(told.join(": "))
 }
 
-#[derive(Clone, Copy)]
-struct Place {
-    level: usize,
-    /// Under `errors` or the like, where nothing is a resource.
-    among_errors: bool,
-}
-
-impl Place {
-    const ROOT: Self = Self {
-        level: 0,
-        among_errors: false,
-    };
-
-    fn below(self, among_errors: bool) -> Self {
-        Self {
-            level: self.level + 1,
-            among_errors,
-        }
-    }
+/// What an object is likely to be, going by where it stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Root,
+    /// `errors` or the like.
+    FieldMap,
+    /// An item of `errors`.
+    Entry,
+    Other,
 }
 
 #[derive(Default)]
 struct Complaints(Vec<String>);
 
 impl Complaints {
-    fn gather(&mut self, view: &View<'_>, place: Place) {
-        if place.level > MOST_LEVELS || self.0.len() >= MOST_COMPLAINTS {
+    fn gather(&mut self, view: &View<'_>, role: Role, level: usize) {
+        if level > MOST_LEVELS || self.0.len() >= MOST_COMPLAINTS {
             return;
         }
         match view.open() {
             Content::Text(text) => self.add(text.into_owned()),
             Content::List(list) => {
+                let role = if role == Role::FieldMap {
+                    Role::Entry
+                } else {
+                    Role::Other
+                };
                 let items = list.items_from(0).take(MOST_COMPLAINTS);
-                items.for_each(|item| self.gather(&item, place.below(place.among_errors)));
+                items.for_each(|item| self.gather(&item, role, level + 1));
             }
-            Content::Object(members) => self.object(&members, place),
+            Content::Object(mut members) => {
+                members.truncate(MOST_MEMBERS);
+                self.object(&members, role, level);
+            }
             Content::Scalar(_) => {}
         }
     }
 
-    fn object(&mut self, members: &[Member<'_>], place: Place) {
-        let is_resource = !place.among_errors && members.iter().any(|(name, _)| name == "id");
-        let own = sentence(members, place, is_resource);
-        let lists_fields = place.level == 0 && members.iter().all(|(_, it)| it.is_list());
-        let is_field_map = own.is_empty() && !is_resource && (place.among_errors || lists_fields);
+    fn object(&mut self, members: &[Member<'_>], role: Role, level: usize) {
+        let is_id = |(name, value): &Member<'_>| name == "id" && !value.is_nested();
+        let is_resource = role != Role::Entry && members.iter().any(is_id);
+        let own = sentence(members, role, is_resource);
+        let is_field_map = match role {
+            Role::Root => members.iter().all(|(_, it)| it.is_list()),
+            Role::FieldMap => own.is_empty() && !is_resource,
+            Role::Entry | Role::Other => false,
+        };
         self.add(own);
-        for (name, member) in members.iter().take(4 * MOST_COMPLAINTS) {
+        for (name, member) in members {
             let bare = Bare::of(name);
             let bare = bare.as_str();
-            if member.is_nested()
-                && (FIELD_MAPS.has(bare) || HOLDERS.has(bare) || MESSAGES.has(bare))
-            {
-                self.gather(member, place.below(FIELD_MAPS.has(bare)));
-            } else if is_field_map {
-                self.about_field(name, member, place.below(place.among_errors));
+            if member.is_nested() && FIELD_MAPS.has(bare) {
+                self.gather(member, Role::FieldMap, level + 1);
+            } else if is_field_map && !MESSAGES.has(bare) {
+                self.about_field(name, member, level + 1);
+            } else if member.is_nested() && (HOLDERS.has(bare) || MESSAGES.has(bare)) {
+                self.gather(member, Role::Other, level + 1);
             }
         }
     }
 
-    fn about_field(&mut self, name: &str, complaints: &View<'_>, place: Place) {
+    fn about_field(&mut self, name: &str, complaints: &View<'_>, level: usize) {
         let mut own = Self::default();
-        own.gather(complaints, place);
+        own.gather(complaints, Role::Other, level);
         if !own.0.is_empty() {
             self.add(format!("{name}: {}", own.0.join(", ")));
         }
@@ -177,23 +180,22 @@ impl Complaints {
 }
 
 /// One object's own complaint, as `field: message (code)`.
-fn sentence(members: &[Member<'_>], place: Place, is_resource: bool) -> String {
+fn sentence(members: &[Member<'_>], role: Role, is_resource: bool) -> String {
     let (mut fields, mut messages, mut codes) = (Vec::new(), Vec::new(), Vec::new());
-    let is_nested = place.level > 0 && !is_resource;
-    for (name, member) in members.iter().take(4 * MOST_COMPLAINTS) {
-        let bare = Bare::of(name);
-        match bare.as_str() {
-            "source" => fields.extend(member.fields().first().and_then(|(_, it)| word(it))),
-            "name" | "location" if is_nested && has(members, "reason") => {
-                fields.extend(word(member))
-            }
-            name if FIELDS.has(name) && !is_resource && (is_nested || name != "path") => {
-                fields.extend(dotted(member))
-            }
-            name if MESSAGES.has(name) || (HEADINGS.has(name) && !is_resource) => {
+    let has_headings = !is_resource && role != Role::FieldMap;
+    let has_reason = members.iter().any(|(name, _)| name == "reason");
+    for (name, member) in members {
+        match Bare::of(name).as_str() {
+            name if MESSAGES.has(name) || (HEADINGS.has(name) && has_headings) => {
                 messages.extend(text(member))
             }
             name if CODES.has(name) => codes.extend(word(member)),
+            // At the root, this is the path of the request.
+            "path" if role == Role::Root => {}
+            _ if !has_headings => {}
+            "source" => fields.extend(member.fields().first().and_then(|(_, it)| word(it))),
+            "name" | "location" if role != Role::Root && has_reason => fields.extend(word(member)),
+            name if FIELDS.has(name) => fields.extend(dotted(member)),
             _ => {}
         }
     }
@@ -202,14 +204,11 @@ fn sentence(members: &[Member<'_>], place: Place, is_resource: bool) -> String {
         (message, code) if message.is_empty() || code.is_empty() => message + &code,
         (message, code) => format!("{message} ({code})"),
     };
-    match fields.first() {
-        Some(field) if !said.is_empty() => format!("{field}: {said}"),
-        _ => said,
+    match fields.into_iter().next() {
+        Some(field) if said.is_empty() => field,
+        Some(field) => format!("{field}: {said}"),
+        None => said,
     }
-}
-
-fn has(members: &[Member<'_>], name: &str) -> bool {
-    members.iter().any(|(it, _)| it == name)
 }
 
 fn text(view: &View<'_>) -> Option<String> {

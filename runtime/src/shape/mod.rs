@@ -11,6 +11,7 @@ mod failure;
 mod json;
 mod kept;
 mod lens;
+mod lookup;
 mod name;
 mod omitted;
 mod page;

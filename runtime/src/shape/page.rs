@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use super::cut::{Cutter, Detail, Piece, label, shorten};
-use super::lens::list_names;
+use super::cut::{Cutter, Detail, Piece, shorten};
+use super::lookup;
 use super::omitted::{self, Omission};
-use super::path::{self, ROOT_LIST, ROOT_TEXT, Step};
-use super::view::{Content, MOST_DEPTH, View};
+use super::path::{self, Step};
+use super::view::{Content, View};
 use crate::outcome::{Failure, Outcome, Success};
 
 /// The most bytes of a result as compact JSON. Some hosts cut off at 10 KiB.
@@ -38,7 +38,7 @@ pub(super) fn first(root: &View<'_>, cutter: Cutter, mut success: Success) -> Fi
             shown: None,
         };
     }
-    let base = root_path(root);
+    let base = lookup::root_path(root);
     let lists = piece.omissions.iter().filter(|it| it.is_single());
     let main = lists
         .filter_map(|it| Some((it, it.shown()?)))
@@ -75,11 +75,6 @@ pub(super) fn limit_notes(success: &mut Success) -> usize {
     }
 }
 
-fn root_path(root: &View<'_>) -> Vec<Step> {
-    let name = if root.is_list() { ROOT_LIST } else { ROOT_TEXT };
-    Vec::from_iter((!root.is_object()).then(|| Step::Name(name.to_owned())))
-}
-
 /// Shows by example how to get all of an item that was cut.
 fn detail_hint(omissions: &[Omission], base: &[Step]) -> Option<String> {
     let mut example = omissions.iter().find_map(|it| it.outermost_list(base))?;
@@ -105,9 +100,9 @@ pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>)
         Some((Step::All, steps)) => (steps, true),
         _ => (request.steps, false),
     };
-    let (view, base) = find(root, steps)?;
+    let (view, base) = lookup::find(root, steps)?;
     // Items that the model has not seen come as the first did. Of the others it wants what was cut.
-    if wants_all || offset < shown {
+    if wants_all || view.is_column() || offset < shown {
         cutter.detail = Detail::Full;
     }
     let room = DATA_ROOM;
@@ -167,63 +162,4 @@ fn check_offset(offset: usize, length: usize, unit: &str) -> Result<(), Failure>
     Err(Failure::invalid_arguments(format!(
         "`offset` {offset} is past the end: there are {length} {unit}, counted from 0."
     )))
-}
-
-/// The value at a path, and the path to it. A name that meets a list picks that field of each item.
-fn find<'a>(root: View<'a>, mut steps: &'a [Step]) -> Result<(View<'a>, Vec<Step>), Failure> {
-    if steps.len() > 2 * MOST_DEPTH {
-        return Err(Failure::invalid_arguments(
-            "`path` is deeper than any result.",
-        ));
-    }
-    let mut base = root_path(&root);
-    // `omitted` counts the entries of a map at the root as `items` too.
-    let is_alias = |step: &Step| match step {
-        Step::Name(name) if root.is_object() => {
-            name == ROOT_LIST && root.fields().iter().all(|(it, _)| it != name)
-        }
-        _ => base.first() == Some(step),
-    };
-    if let Some((_, rest)) = steps.split_first().filter(|(step, _)| is_alias(step)) {
-        steps = rest;
-    }
-    let mut view = root;
-    while let Some((step, rest)) = steps.split_first() {
-        let missing = |has: String| {
-            let (step, place) = (step.to_string(), path::print(&base));
-            let place = if place.is_empty() { "data" } else { &place };
-            let (step, place) = (shorten(&step, 100), shorten(place, 200));
-            Failure::invalid_arguments(format!(
-                "`path` finds no `{step}` in `{place}`, which has {has}."
-            ))
-        };
-        match (view.open(), step) {
-            (Content::List(list), Step::Index(index)) => {
-                let item = list.items_from(*index).next();
-                view =
-                    item.ok_or_else(|| missing(format!("{} items, counted from 0", list.len())))?;
-                base.push(step.clone());
-                steps = rest;
-            }
-            (Content::List(_), _) | (Content::Object(_), Step::All) => {
-                return Ok((view.narrowed_to(steps), base));
-            }
-            (Content::Object(members), _) => {
-                let ways = members
-                    .iter()
-                    .filter_map(|it| Some((it, path::follow(steps, &it.0)?)));
-                let leads_on = |((_, member), rest): &(&(_, View<'_>), &[Step])| {
-                    rest.is_empty() || member.is_nested()
-                };
-                let names = || list_names(members.iter().map(|(name, _)| &**name));
-                let way = ways.filter(leads_on).max_by_key(|(_, rest)| rest.len());
-                let ((name, member), rest) =
-                    way.ok_or_else(|| missing(format!("these fields: {}", names())))?;
-                base.push(Step::Name(label(name).into_owned()));
-                (view, steps) = (member.clone(), rest);
-            }
-            _ => return Err(missing("no fields".to_owned())),
-        }
-    }
-    Ok((view, base))
 }

@@ -143,7 +143,11 @@ impl<'a> View<'a> {
 
     /// Whether only some of the value's fields will show, so that its weight says little.
     pub(super) fn is_narrowed(&self) -> bool {
-        !self.selected || !self.only.is_empty()
+        !self.selected || self.is_column()
+    }
+
+    pub(super) fn is_column(&self) -> bool {
+        !self.only.is_empty()
     }
 
     /// The start of the value's JSON, unredacted: for judging its kind, never for showing.

@@ -91,3 +91,42 @@ impl Memory {
         shelves
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bytes::Bytes;
+
+    use super::*;
+    use crate::shape::json::Syntax;
+    use crate::shape::lens::Stage;
+
+    /// Keeps results of these callers and sizes in MiB, and gives the positions of those that stay.
+    fn survivors(results: &[(&str, usize)]) -> Vec<usize> {
+        let (memory, text) = (Memory::default(), Bytes::from(vec![0; 140 << 20]));
+        for (id, &(caller, size)) in results.iter().enumerate() {
+            let document = Document {
+                text: text.slice(..size << 20),
+                syntax: Syntax::Prose,
+                stage: Stage::Raw,
+                definition: Default::default(),
+                shown: 0,
+            };
+            memory.insert(caller, id.to_string(), document);
+        }
+        let stays = |id: &usize| memory.get(results[*id].0, &id.to_string()).is_some();
+        (0..results.len()).filter(stays).collect()
+    }
+
+    #[test]
+    fn sizes_are_bounded_for_each_caller_and_for_all() {
+        assert_eq!(
+            survivors(&[("a", 1), ("b", 15), ("b", 15), ("b", 15)]),
+            [0, 2, 3]
+        );
+        assert_eq!(
+            survivors(&[("a", 1), ("b", 60), ("c", 50), ("d", 30)]),
+            [0, 2, 3]
+        );
+        assert_eq!(survivors(&[("a", 1), ("a", 140)]), [1]);
+    }
+}
