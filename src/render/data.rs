@@ -3,7 +3,13 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::TOOLS_CRATE;
 use crate::plan::Plan;
+
+pub(super) const SERVICE: &str = "data/service.json";
+pub(super) const DEFINITIONS: &str = "data/definitions.jsonl";
+pub(super) const SCHEMAS: &str = "data/schemas.jsonl";
+pub(super) const PATHS: &str = "data/paths.txt";
 
 /// The texts of the runtime's `Api`, under the same names.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -12,6 +18,18 @@ pub struct Data {
     pub definitions: String,
     pub schemas: String,
     pub paths: String,
+}
+
+impl Data {
+    pub(super) fn into_files(self) -> [(String, String); 4] {
+        let files = [
+            (SERVICE, self.service),
+            (DEFINITIONS, self.definitions),
+            (SCHEMAS, self.schemas),
+            (PATHS, self.paths),
+        ];
+        files.map(|(path, text)| (format!("{TOOLS_CRATE}/{path}"), text))
+    }
 }
 
 pub fn data(plan: &Plan) -> Data {

@@ -1,0 +1,200 @@
+//! Changes to a tool's arguments, at any depth.
+
+use std::collections::HashMap;
+use std::ptr;
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::Effect::{Breaks, Neutral};
+use super::{Finding, Records, only_in, rules};
+use crate::record::Entry;
+use crate::record::view::{View, alternatives};
+
+/// What one tool's comparison may take. Schemas that refer to each other can nest without end.
+const MOST_STEPS: usize = 50_000;
+const DEEPEST: usize = 48;
+
+/// The most differences that are kept from within one value, those that break callers first.
+const MOST_DIFFERENCES: usize = 32;
+
+/// A finding about the value at the end of a path.
+#[derive(Debug, Clone, PartialEq)]
+struct Difference {
+    path: String,
+    finding: Finding,
+}
+
+type Address = Vec<*const Value>;
+
+struct Walk<'a> {
+    records: Records<'a>,
+    /// What has been compared, so that shared schemas are walked once and cycles end.
+    known: HashMap<(Address, Address), Vec<Difference>>,
+    depth: usize,
+    gave_up: bool,
+}
+
+pub(super) fn compare(records: Records<'_>, old: &Entry, new: &Entry) -> Vec<Finding> {
+    if records.same_schemas && (&old.arguments, &old.required) == (&new.arguments, &new.required) {
+        return Vec::new();
+    }
+    let mut walk = Walk {
+        records,
+        known: HashMap::new(),
+        depth: 0,
+        gave_up: false,
+    };
+    let differences = walk.members(&root(old), &root(new)).into_iter();
+    let findings = differences.map(|Difference { path, finding }| {
+        let path = path.strip_prefix('.').unwrap_or(&path);
+        finding.effect.saying(format!("`{path}` {}", finding.text))
+    });
+    let unsure = Neutral.saying("has arguments that nest too far to be compared in full");
+    findings.chain(walk.gave_up.then_some(unsure)).collect()
+}
+
+fn root(entry: &Entry) -> View<'_> {
+    let arguments = entry.arguments.iter();
+    View {
+        properties: arguments
+            .map(|(name, schema)| (name.as_str(), vec![schema]))
+            .collect(),
+        required: entry.required.iter().map(String::as_str).collect(),
+        ..View::default()
+    }
+}
+
+impl<'a> Walk<'a> {
+    /// Compares what all of `old` allow with what all of `new` allow, at `step` from here.
+    fn value(&mut self, step: &str, old: &[&'a Value], new: &[&'a Value]) -> Vec<Difference> {
+        let address = |schemas: &[&Value]| schemas.iter().copied().map(ptr::from_ref).collect();
+        let key: (Address, Address) = (address(old), address(new));
+        let mut differences = match self.known.get(&key) {
+            Some(known) => known.clone(),
+            None if self.known.len() >= MOST_STEPS || self.depth >= DEEPEST => {
+                self.gave_up = true;
+                Vec::new()
+            }
+            None => {
+                self.known.insert(key.clone(), Vec::new());
+                self.depth += 1;
+                let found = self.unions(old, new);
+                self.depth -= 1;
+                self.known.insert(key, found.clone());
+                found
+            }
+        };
+        for difference in &mut differences {
+            difference.path.insert_str(0, step);
+        }
+        differences
+    }
+
+    fn unions(&mut self, old: &[&'a Value], new: &[&'a Value]) -> Vec<Difference> {
+        let old = alternatives(old, &self.records.old.schemas);
+        let new = alternatives(new, &self.records.new.schemas);
+        let mut differences = Vec::new();
+        for (position, shape) in old.iter().enumerate() {
+            for difference in self.nearest(shape, position, &new).unwrap_or_default() {
+                if !differences.contains(&difference) {
+                    differences.push(difference);
+                }
+            }
+        }
+        differences.extend(types(&old, &new).map(here));
+        differences.sort_by_key(|difference| difference.finding.effect);
+        differences.truncate(MOST_DIFFERENCES);
+        differences
+    }
+
+    /// The differences from the alternative that changed least, looking first in the same place.
+    fn nearest(
+        &mut self,
+        old: &View<'a>,
+        position: usize,
+        new: &[View<'a>],
+    ) -> Option<Vec<Difference>> {
+        let harm = |differences: &Vec<Difference>| {
+            let breaks = differences.iter().filter(|it| it.finding.effect == Breaks);
+            (breaks.count(), differences.len())
+        };
+        let candidates = new.iter().cycle().skip(position).take(new.len());
+        let mut nearest: Option<Vec<Difference>> = None;
+        for candidate in candidates.filter(|new| old.kind.is_none() || admits(new, old)) {
+            let differences = self.shapes(old, candidate);
+            if differences.is_empty() {
+                return Some(differences);
+            }
+            nearest = nearest.into_iter().chain([differences]).min_by_key(harm);
+        }
+        nearest
+    }
+
+    fn shapes(&mut self, old: &View<'a>, new: &View<'a>) -> Vec<Difference> {
+        let mut differences: Vec<_> = rules::compare(old, new).into_iter().map(here).collect();
+        differences.extend(self.members(old, new));
+        for (keyword, step) in [("items", "[]"), ("additionalProperties", ".*")] {
+            let [old, new] = [old, new].map(|view| view.keyword(keyword));
+            if ![old, new].contains(&Some(&Value::Bool(false))) && old.or(new).is_some() {
+                differences.extend(self.value(step, old.as_slice(), new.as_slice()));
+            }
+        }
+        differences
+    }
+
+    fn members(&mut self, old: &View<'a>, new: &View<'a>) -> Vec<Difference> {
+        let mut differences = Vec::new();
+        let before = old.properties.keys().chain(&old.required).copied();
+        let after = new.properties.keys().chain(&new.required).copied();
+        for name in before.chain(after).collect::<IndexSet<_>>() {
+            let path = format!(".{name}");
+            let schemas = (old.properties.get(name), new.properties.get(name));
+            let required = (old.required.contains(name), new.required.contains(name));
+            let finding = match (schemas, required) {
+                ((Some(_), None), _) => Some(Breaks.saying("is gone")),
+                ((None, Some(_)), (false, true)) => Some(Breaks.saying("is new and required")),
+                ((None, Some(_)), _) => Some(Neutral.saying("is new")),
+                (_, (false, true)) => Some(Breaks.saying("is now required")),
+                (_, (true, false)) => Some(Neutral.saying("is now optional")),
+                _ => None,
+            };
+            if let (Some(old), Some(new)) = schemas {
+                differences.extend(self.value(&path, old, new));
+            }
+            differences.extend(finding.map(|finding| Difference { path, finding }));
+        }
+        differences
+    }
+}
+
+fn here(finding: Finding) -> Difference {
+    let path = String::new();
+    Difference { path, finding }
+}
+
+/// Whether the type of `wider` takes in that of `narrower`.
+fn admits(wider: &View<'_>, narrower: &View<'_>) -> bool {
+    let is_numeric = (wider.kind, narrower.kind) == (Some("number"), Some("integer"));
+    wider.kind.is_none() || wider.kind == narrower.kind || is_numeric
+}
+
+fn types(old: &[View<'_>], new: &[View<'_>]) -> Option<Finding> {
+    let covers = |wider: &[View<'_>], narrower: &[View<'_>]| {
+        let is_covered = |shape| wider.iter().any(|wider| admits(wider, shape));
+        narrower.iter().all(is_covered)
+    };
+    let [before, after] = [old, new].map(|shapes| {
+        let kinds = shapes.iter().map(|shape| shape.kind.unwrap_or("any type"));
+        Vec::from_iter(kinds.collect::<IndexSet<_>>())
+    });
+    if !covers(new, old) {
+        let (before, after) = (before.join(" or "), after.join(" or "));
+        Some(Breaks.saying(format!("now takes {after}, no longer {before}")))
+    } else if !covers(old, new) {
+        let gained: Vec<&str> = only_in(after, before).collect();
+        Some(Neutral.saying(format!("also takes {}", gained.join(" or "))))
+    } else {
+        (new.len() > old.len()).then(|| Neutral.saying("also takes another form"))
+    }
+}

@@ -1,0 +1,84 @@
+//! Changes to what holds for a whole server.
+
+use std::collections::BTreeMap;
+
+use super::Effect::{Breaks, Neutral, Widens};
+use super::{Finding, compare_limit, only_in};
+use crate::contract::{Credential, Service};
+
+pub(super) fn compare(old: &Service, new: &Service) -> Vec<Finding> {
+    let (before, after) = (old.limits, new.limits);
+    let findings = [
+        Widens.naming(
+            "now sends requests and credentials to",
+            only_in(addresses(new), addresses(old)),
+        ),
+        Breaks.naming("now needs", only_in(needed(new), needed(old))),
+        Breaks.naming("no longer reads", only_in(variables(old), variables(new))),
+        Neutral.naming(
+            "presents differently the credential",
+            changed(&old.credentials, &new.credentials),
+        ),
+        Breaks.naming("no longer offers", only_in(offers(old), offers(new))),
+        Neutral.naming("now offers", only_in(offers(new), offers(old))),
+        compare_limit("limit on calls", before.calls, after.calls),
+        compare_limit("limit on writes", before.writes, after.writes),
+        compare_limit("budget", before.budget, after.budget),
+    ];
+    let settings = [
+        (
+            "caller's credential header",
+            old.caller_credential_header != new.caller_credential_header,
+        ),
+        ("headers", old.headers != new.headers),
+        ("instructions", old.instructions != new.instructions),
+        ("listing", old.listing != new.listing),
+    ];
+    let settings = settings.into_iter().filter(|(_, differs)| *differs);
+    let settings = settings.map(|(name, _)| Neutral.saying(format!("changed its {name}")));
+    findings.into_iter().flatten().chain(settings).collect()
+}
+
+/// Everywhere that the server may send a secret.
+fn addresses(service: &Service) -> impl Iterator<Item = &String> {
+    let token_urls = service
+        .credentials
+        .values()
+        .filter_map(|credential| match credential {
+            Credential::Oauth2 { token_url, .. } => token_url.as_ref(),
+            _ => None,
+        });
+    let servers = [&service.base_url]
+        .into_iter()
+        .chain(service.servers.values());
+    servers.chain(token_urls).filter(|url| !url.is_empty())
+}
+
+fn variables(service: &Service) -> impl Iterator<Item = &String> {
+    service.variables.iter().map(|variable| &variable.name)
+}
+
+fn needed(service: &Service) -> impl Iterator<Item = &String> {
+    let needed = service
+        .variables
+        .iter()
+        .filter(|variable| variable.required);
+    needed.map(|variable| &variable.name)
+}
+
+/// Its resources and prompts.
+fn offers(service: &Service) -> impl Iterator<Item = &String> {
+    let resources = service.resources.iter().map(|resource| &resource.uri);
+    resources.chain(service.prompts.iter().map(|prompt| &prompt.name))
+}
+
+fn changed<'a, T: PartialEq>(
+    old: &'a BTreeMap<String, T>,
+    new: &'a BTreeMap<String, T>,
+) -> impl Iterator<Item = &'a String> {
+    let differs = |name: &&String| {
+        old.get(*name)
+            .is_some_and(|old| Some(old) != new.get(*name))
+    };
+    new.keys().filter(differs)
+}

@@ -1,0 +1,116 @@
+//! A schema as a list of plain alternatives, so that two spellings of one rule compare as equal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use crate::api::Schemas;
+use crate::contract::SHARED_SCHEMA_PREFIX;
+
+/// Unions inside unions multiply. Those that would pass this number are left closed.
+const MOST_ALTERNATIVES: usize = 256;
+
+/// One shape that a value may have, with `$ref` and `allOf` merged in.
+#[derive(Debug, Clone, Default)]
+pub(super) struct View<'a> {
+    /// `None` is any type.
+    pub kind: Option<&'a str>,
+    pub keywords: BTreeMap<&'a str, &'a Value>,
+    /// Each with all the schemas that apply to it.
+    pub properties: IndexMap<&'a str, Vec<&'a Value>>,
+    pub required: BTreeSet<&'a str>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Draft<'a> {
+    view: View<'a>,
+    unmerged: Vec<&'a Value>,
+    unions: Vec<&'a [Value]>,
+    followed: BTreeSet<&'a str>,
+}
+
+/// The shapes of a value that fits all of `schemas`.
+pub(super) fn alternatives<'a>(schemas: &[&'a Value], shared: &'a Schemas) -> Vec<View<'a>> {
+    let mut views = Vec::new();
+    let mut drafts = vec![Draft {
+        unmerged: schemas.to_vec(),
+        ..Draft::default()
+    }];
+    while let Some(mut draft) = drafts.pop() {
+        while let Some(schema) = draft.unmerged.pop() {
+            draft.merge(schema, shared);
+        }
+        let room = MOST_ALTERNATIVES.saturating_sub(views.len() + drafts.len());
+        match draft.unions.pop() {
+            Some(branches) if branches.len() <= room => {
+                drafts.extend(branches.iter().rev().map(|branch| Draft {
+                    unmerged: vec![branch],
+                    ..draft.clone()
+                }));
+            }
+            _ => views.extend(draft.view.for_each_type()),
+        }
+    }
+    views
+}
+
+/// The name of the shared schema that `schema` refers to.
+pub(super) fn reference(schema: &Value) -> Option<&str> {
+    let target = schema.get("$ref")?.as_str()?;
+    target.strip_prefix(SHARED_SCHEMA_PREFIX)
+}
+
+impl<'a> Draft<'a> {
+    fn merge(&mut self, schema: &'a Value, shared: &'a Schemas) {
+        if let Some(name) = reference(schema).filter(|name| self.followed.insert(name)) {
+            self.unmerged.extend(shared.get(name));
+        }
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            match (keyword.as_str(), value) {
+                ("allOf", Value::Array(parts)) => self.unmerged.extend(parts),
+                ("anyOf" | "oneOf", Value::Array(branches)) => self.unions.push(branches),
+                ("required", Value::Array(names)) => {
+                    let names = names.iter().filter_map(Value::as_str);
+                    self.view.required.extend(names);
+                }
+                ("properties", Value::Object(properties)) => {
+                    for (name, schema) in properties {
+                        self.view.properties.entry(name).or_default().push(schema);
+                    }
+                }
+                _ => {
+                    self.view.keywords.entry(keyword).or_insert(value);
+                }
+            }
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    pub(super) fn keyword(&self, name: &str) -> Option<&'a Value> {
+        self.keywords.get(name).copied()
+    }
+
+    fn for_each_type(self) -> Vec<Self> {
+        match self.keyword("type") {
+            Some(Value::Array(kinds)) => {
+                let of_kind = |kind: &'a Value| match kind.as_str() {
+                    kind @ Some("null") => Self {
+                        kind,
+                        ..Self::default()
+                    },
+                    kind => Self {
+                        kind,
+                        ..self.clone()
+                    },
+                };
+                kinds.iter().map(of_kind).collect()
+            }
+            kind => vec![Self {
+                kind: kind.and_then(Value::as_str),
+                ..self
+            }],
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Keeps text from a spec from becoming markup or code in the files that show it.
+
+use crate::text::is_invisible;
+
+/// Text that stays on its line, as a comment needs it.
+pub(super) fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || is_invisible(c));
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    words.join(" ")
+}
+
+/// Markdown that shows `text` as it is, in a paragraph or a table's cell.
+pub(super) fn markdown(text: &str) -> String {
+    let text = one_line(text);
+    let mut escaped = String::with_capacity(text.len());
+    let mut opens_the_line = true;
+    let mut previous = ' ';
+    for c in text.chars() {
+        let is_markup = match c {
+            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '#' | '&' | '~' | '$' => true,
+            // After a letter it cannot open emphasis, and with none open it closes none.
+            '_' => !previous.is_alphanumeric(),
+            '-' | '+' | '=' | '.' | ')' | '/' | '!' => opens_the_line,
+            _ => false,
+        };
+        if is_markup {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+        opens_the_line &= c.is_ascii_digit();
+        previous = c;
+    }
+    escaped
+}
+
+/// A Markdown code span that shows `text` in a table's cell.
+pub(super) fn code(text: &str) -> String {
+    let text = one_line(text);
+    if text.is_empty() || text.contains(['`', '|', '\\']) {
+        markdown(&text)
+    } else {
+        format!("`{text}`")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_shows_text_as_it_is() {
+        for (text, expected) in [
+            (
+                "Lists user_id (v1.2) - fast!",
+                "Lists user_id (v1.2) - fast!",
+            ),
+            ("![x](http://a)", r"\!\[x\](http://a)"),
+            ("<script>_a_", r"\<script\>\_a_"),
+            ("12. item", r"12\. item"),
+            ("- a |\n\n# b\u{202e}c", r"\- a \| \# b c"),
+        ] {
+            assert_eq!(markdown(text), expected);
+        }
+    }
+
+    #[test]
+    fn a_code_span_cannot_be_closed_from_inside() {
+        assert_eq!(code("GET /a/{b}"), "`GET /a/{b}`");
+        assert_eq!(code("GET /`<b>|"), r"GET /\`\<b\>\|");
+    }
+}

@@ -1,0 +1,75 @@
+//! Prints tokens as a source file that is pleasant to read.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use crate::diagnostic::Diagnostic;
+use crate::render::internal_fault;
+
+/// What a line has room for inside a literal that is an argument or a field's value.
+const LITERAL_WIDTH: usize = 86;
+const CONTINUATION: &str = "\\\n         ";
+
+/// Tokens hold no blank lines, so each paragraph is printed alone.
+pub(super) fn print(
+    paragraphs: impl IntoIterator<Item = TokenStream>,
+) -> Result<String, Diagnostic> {
+    let paragraphs = paragraphs.into_iter().filter(|tokens| !tokens.is_empty());
+    let printed = paragraphs.map(|tokens| Ok(prettyplease::unparse(&syn::parse2(tokens)?)));
+    let printed: syn::Result<Vec<String>> = printed.collect();
+    Ok(printed.map_err(internal_fault)?.join("\n"))
+}
+
+pub(super) fn doc(markdown: &str) -> TokenStream {
+    let line = format!(" {markdown}");
+    quote!(#[doc = #line])
+}
+
+pub(super) fn module_doc(markdown: &str) -> TokenStream {
+    let line = format!(" {markdown}");
+    quote!(#![doc = #line])
+}
+
+/// A string literal that runs over several lines if it is long.
+pub(super) fn prose(text: &str) -> Literal {
+    let whole = Literal::string(text);
+    let spelling = whole.to_string();
+    if spelling.len() <= LITERAL_WIDTH {
+        return whole;
+    }
+    let mut wrapped = String::new();
+    let mut width = 0;
+    for word in spelling.split_inclusive(' ') {
+        let length = word.chars().count();
+        // A continued line loses the spaces that it opens with.
+        if width > 0 && width + length > LITERAL_WIDTH && word != " " {
+            wrapped.push_str(CONTINUATION);
+            width = 0;
+        }
+        wrapped.push_str(word);
+        width += length;
+    }
+    wrapped.parse().unwrap_or(whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn wrapping_keeps_every_character(text in r#"( {1,3}|[a-z]{1,9}|[\\"\n\r\t\x00]|.){0,200}"#) {
+            let literal: syn::LitStr = syn::parse_str(&prose(&text).to_string()).unwrap();
+            prop_assert_eq!(literal.value(), text);
+        }
+    }
+}

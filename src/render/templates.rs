@@ -1,0 +1,117 @@
+//! The manifests, the documents and the user's first files.
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
+use serde::Serialize;
+
+use super::{Kind, escape, internal_fault, lock, tools_package, with_unix_line_ends};
+use crate::contract::{Access, variable_prefix};
+use crate::diagnostic::Diagnostic;
+use crate::plan::{Plan, Tool};
+use crate::text;
+
+macro_rules! template {
+    ($name:literal) => {
+        include_str!(concat!("../../templates/", $name, ".jinja"))
+    };
+}
+
+#[rustfmt::skip]
+const TEMPLATES: [(&str, Kind, &str); 10] = [
+    ("Cargo.toml",                   Kind::Essential, template!("Cargo.toml")),
+    ("src/main.rs",                  Kind::Essential, template!("main.rs")),
+    (".dockerignore",                Kind::Offered,   template!("dockerignore")),
+    (".gitignore",                   Kind::Offered,   template!("gitignore")),
+    ("Dockerfile",                   Kind::Offered,   template!("Dockerfile")),
+    (".env.example",                 Kind::Generated, template!("env.example")),
+    ("README.md",                    Kind::Generated, template!("README.md")),
+    ("generated/rustfmt.toml",       Kind::Generated, template!("rustfmt.toml")),
+    ("generated/runtime/Cargo.toml", Kind::Generated, template!("runtime.toml")),
+    ("generated/tools/Cargo.toml",   Kind::Generated, template!("tools.toml")),
+];
+
+/// The most characters that the README's table says about a tool.
+const LONGEST_PURPOSE: usize = 160;
+
+#[derive(Serialize)]
+struct Section<'a> {
+    name: &'a str,
+    description: &'a str,
+    tools: Vec<Row<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: &'a str,
+    route: String,
+    access: Access,
+    purpose: String,
+}
+
+pub(super) fn render(plan: &Plan) -> Result<Vec<(String, Kind, String)>, Diagnostic> {
+    let environment = environment().map_err(internal_fault)?;
+    let context = context(plan);
+    let render = |(path, kind, template): (&str, Kind, &str)| {
+        let template = with_unix_line_ends(template);
+        let text = environment.render_named_str(path, &template, context.clone());
+        Ok((path.to_owned(), kind, text.map_err(internal_fault)?))
+    };
+    TEMPLATES.into_iter().map(render).collect()
+}
+
+fn environment() -> Result<Environment<'static>, minijinja::Error> {
+    let mut environment = Environment::new();
+    let mut syntax = SyntaxConfig::builder();
+    syntax.trim_blocks(true).keep_trailing_newline(true);
+    environment.set_syntax(syntax.build()?);
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    environment.set_auto_escape_callback(|_| AutoEscape::None);
+    environment.add_filter("code", escape::code);
+    environment.add_filter("markdown", escape::markdown);
+    environment.add_filter("one_line", escape::one_line);
+    Ok(environment)
+}
+
+fn context(plan: &Plan) -> Value {
+    let tools_package = tools_package(&plan.name);
+    let base_url = url::Url::parse(&plan.service.base_url).ok();
+    let has_base_url = base_url.is_some() && !plan.service.base_url.contains('{');
+    let prefix = variable_prefix(&plan.name);
+    let base_url_variable = format!("{prefix}_BASE_URL");
+    let variables = plan.service.variables.iter();
+    let variables: Vec<_> = variables.filter(|v| v.name != base_url_variable).collect();
+    context! {
+        name => plan.name.as_str(),
+        title => plan.title.as_str(),
+        api_version => plan.version.as_str(),
+        base_url => has_base_url.then_some(plan.service.base_url.as_str()),
+        variables => Serde(variables),
+        groups => Serde(sections(plan)),
+        tools_crate => lock::crate_name(&tools_package),
+        generator_version => env!("CARGO_PKG_VERSION"),
+        rust_version => env!("CARGO_PKG_RUST_VERSION"),
+        tools_package,
+        prefix,
+    }
+}
+
+fn sections(plan: &Plan) -> Vec<Section<'_>> {
+    let groups = super::by_group(plan).into_iter();
+    groups
+        .map(|(group, tools)| Section {
+            name: &group.name,
+            description: &group.description,
+            tools: tools.into_iter().map(row).collect(),
+        })
+        .collect()
+}
+
+fn row(tool: &Tool) -> Row<'_> {
+    Row {
+        name: &tool.name,
+        route: tool.route(),
+        access: tool.access,
+        purpose: text::cut(text::first_sentence(&tool.description), LONGEST_PURPOSE),
+    }
+}

@@ -1,0 +1,137 @@
+//! Compares a folder with a rendered crate.
+
+use std::path::Path;
+
+use super::disk::{self, UNFINISHED};
+use super::{Obstacle, Step, Survey, place_of};
+use crate::diagnostic::Diagnostic;
+use crate::render::stamp::{self, Verdict};
+use crate::render::{File, Files, GENERATED, Kind, MANIFEST, RECORD, TOOLS_CRATE, tools_package};
+
+/// What git and file managers leave in a folder that its owner would call empty.
+const INCIDENTAL: [&str; 4] = [".DS_Store", ".git", "Thumbs.db", "desktop.ini"];
+
+/// What it takes to make `root` hold `files`, the crate of the server `name`.
+pub fn survey<'a>(root: &Path, name: &str, files: &'a Files) -> Result<Survey<'a>, Diagnostic> {
+    let present = disk::files_under(root, GENERATED)?;
+    let mut survey = Survey::default();
+    survey.obstacles.extend(misfit(root, name, &present)?);
+    survey.clear_away(root, files, present)?;
+
+    // Stamped files go first, since they show that a half-written folder is ours.
+    let mut ordered: Vec<_> = files.iter().collect();
+    ordered.sort_by_key(|(path, _)| (*path == RECORD, !is_inside_generated(path)));
+    let is_new = !root.join(RECORD).exists();
+    for (path, file) in ordered {
+        survey.bring_up_to_date(root, path, file, is_new)?;
+    }
+
+    let mut paths = survey.steps.iter().map(Step::path);
+    match paths.find_map(|path| disk::link_on_the_way(root, path)) {
+        Some(link) => Err(
+            Diagnostic::new("this is a link, and may lead out of the crate")
+                .at(place_of(&link))
+                .remedy("Put a real folder in its place."),
+        ),
+        None => Ok(survey),
+    }
+}
+
+impl<'a> Survey<'a> {
+    /// Removes what an interrupted run left, and the generator's files that are no longer needed.
+    fn clear_away(
+        &mut self,
+        root: &Path,
+        files: &Files,
+        present: Vec<String>,
+    ) -> Result<(), Diagnostic> {
+        let outside = files.keys().filter(|path| !is_inside_generated(path));
+        let unfinished = outside.map(|path| format!("{path}{UNFINISHED}"));
+        let unfinished = unfinished.filter(|path| root.join(path).exists());
+        for path in unfinished.chain(present) {
+            if files.contains_key(&path) {
+                continue;
+            }
+            if !path.ends_with(UNFINISHED) {
+                match verdict(root, &path)? {
+                    Verdict::Unstamped => continue,
+                    Verdict::Edited => self.obstacles.push(Obstacle::Edited(path.clone())),
+                    Verdict::Intact => {}
+                }
+            }
+            self.steps.push(Step::Remove { path });
+        }
+        Ok(())
+    }
+
+    fn bring_up_to_date(
+        &mut self,
+        root: &Path,
+        path: &'a str,
+        File { kind, text }: &'a File,
+        is_new: bool,
+    ) -> Result<(), Diagnostic> {
+        let is_due = match (kind, disk::read(&root.join(path))?) {
+            (Kind::Offered, None) => is_new,
+            (_, None) => true,
+            (_, Some(found)) if stamp::same(&found, text) => false,
+            // A power cut can leave a file empty, and then there is nothing to lose.
+            (Kind::Generated, Some(found)) => found.is_empty() || self.may_replace(path, &found),
+            (Kind::Essential | Kind::Offered, Some(_)) => {
+                self.spared.push(path);
+                false
+            }
+        };
+        if is_due {
+            self.steps.push(Step::Write { path, text });
+        }
+        Ok(())
+    }
+
+    fn may_replace(&mut self, path: &'a str, found: &str) -> bool {
+        match stamp::verify(path, found) {
+            Verdict::Intact => {}
+            Verdict::Unstamped if !is_inside_generated(path) => {
+                self.spared.push(path);
+                return false;
+            }
+            Verdict::Edited | Verdict::Unstamped => {
+                self.obstacles.push(Obstacle::Edited(path.to_owned()));
+            }
+        }
+        true
+    }
+}
+
+/// Why the folder as a whole is no place for this server.
+fn misfit(root: &Path, name: &str, present: &[String]) -> Result<Option<Obstacle>, Diagnostic> {
+    let manifest = disk::read(&root.join(MANIFEST))?.unwrap_or_default();
+    if manifest.contains(TOOLS_CRATE) {
+        let mut words = manifest.split(|c: char| !(c.is_alphanumeric() || "-_".contains(c)));
+        let tools = tools_package(name);
+        let fits = words.any(|word| word == tools);
+        return Ok((!fits).then(|| Obstacle::Renamed(name.to_owned())));
+    }
+    for path in present {
+        if verdict(root, path)? != Verdict::Unstamped {
+            return Ok(None);
+        }
+    }
+    let counts = |entry: &str| entry != GENERATED && !INCIDENTAL.contains(&entry);
+    let is_foreign = disk::entries(root)?.iter().any(|(entry, _)| counts(entry))
+        || present.iter().any(|path| !path.ends_with(UNFINISHED));
+    Ok(is_foreign.then_some(Obstacle::Foreign))
+}
+
+fn verdict(root: &Path, path: &str) -> Result<Verdict, Diagnostic> {
+    // An editor's `lib.rs~` or a merge's `lib.rs.orig` bears our stamp, but is not ours.
+    if !stamp::suits(path) {
+        return Ok(Verdict::Unstamped);
+    }
+    let text = disk::read(&root.join(path))?;
+    Ok(stamp::verify(path, &text.unwrap_or_default()))
+}
+
+fn is_inside_generated(path: &str) -> bool {
+    path.split('/').next() == Some(GENERATED)
+}
