@@ -16,3 +16,6 @@ pub mod schema;
 pub mod suppliers;
 pub mod text;
 pub mod write;
+
+#[cfg(test)]
+mod testing;

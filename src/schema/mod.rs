@@ -1,1 +1,61 @@
+//! Questions about the schemas of an [`crate::api::Api`], and the two that each tool gets.
+//!
+//! Everything here takes time in line with what it reads, however the schemas refer to each other.
 
+mod binary;
+mod fields;
+mod narrow;
+mod object;
+mod portable;
+mod request;
+mod secrets;
+mod types;
+mod users;
+mod view;
+pub(crate) mod walk;
+
+use serde_json::Value;
+
+use crate::api::Schemas;
+use crate::contract::SHARED_SCHEMA_PREFIX;
+use view::View;
+
+pub use binary::{binary, binary_input};
+pub use fields::{Field, Lookup, field, field_names, has_field_anywhere, properties};
+pub use narrow::narrow;
+pub use object::{Object, Property, object};
+pub use portable::{PORTABLE_BUDGET, portable};
+pub use request::{for_request, full, shared};
+pub use secrets::Secrets;
+pub(crate) use types::Types;
+pub use types::{Kind, kind};
+pub(crate) use users::Users;
+
+/// One of a tool's arguments.
+#[derive(Debug, Clone, Copy)]
+pub struct Argument<'a> {
+    pub name: &'a str,
+    /// As the spec wrote it. If it is empty, the schema's own is taken.
+    pub description: &'a str,
+    pub required: bool,
+    pub schema: &'a Value,
+}
+
+/// The shared schema that `schema` refers to.
+pub fn name(schema: &Value) -> Option<&str> {
+    let reference = schema.get("$ref")?.as_str()?;
+    reference.strip_prefix(SHARED_SCHEMA_PREFIX)
+}
+
+/// The nearest description, as the spec wrote it. It may be empty.
+pub fn description<'a>(schema: &'a Value, schemas: &'a Schemas) -> &'a str {
+    View::of([schema], schemas).description()
+}
+
+/// The schema of an array's items.
+pub fn items<'a>(schema: &'a Value, schemas: &'a Schemas) -> Option<&'a Value> {
+    View::of([schema], schemas).first("items")
+}
+
+#[cfg(test)]
+mod tests;

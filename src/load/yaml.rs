@@ -1,0 +1,221 @@
+//! YAML as a [`Value`]: keys are text, numbers keep their digits, aliases and merges are expanded.
+
+use std::collections::HashMap;
+
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use serde_json::{Map, Value};
+
+use super::repeats::{Repeats, repeated};
+use super::{MOST_DEPTH, too_deep};
+use crate::diagnostic::{Diagnostic, Place};
+
+/// How many values aliases may copy, beyond one for each byte of the file.
+const MOST_COPIED_VALUES: usize = 1_000_000;
+
+/// Text counts as one more value for each so many bytes.
+const BYTES_PER_VALUE: usize = 64;
+
+pub(super) fn parse(name: &str, text: &str, repeats: Repeats) -> Result<Value, Diagnostic> {
+    let mut reader = Reader {
+        events: Parser::new_from_str(text),
+        at: Marker::new(0, 1, 0),
+        anchors: HashMap::new(),
+        copies_left: MOST_COPIED_VALUES + text.len(),
+    };
+    reader.document(repeats).map_err(|diagnostic| {
+        diagnostic.at(Place::new(name, reader.at.line(), reader.at.col() + 1))
+    })
+}
+
+struct Reader<'a> {
+    events: Parser<'a, StrInput<'a>>,
+    /// Where the next error is reported.
+    at: Marker,
+    anchors: HashMap<usize, Value>,
+    copies_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Result<Event<'a>, Diagnostic> {
+        match self.events.next_event() {
+            None => Ok(Event::StreamEnd),
+            Some(Ok((event, span))) => {
+                self.at = span.start;
+                Ok(event)
+            }
+            Some(Err(error)) => {
+                self.at = *error.marker();
+                Err(invalid(error.info()))
+            }
+        }
+    }
+
+    /// The one document of the file. Empty ones, as a last `---` makes, do not count.
+    fn document(&mut self, repeats: Repeats) -> Result<Value, Diagnostic> {
+        let mut document = Value::Null;
+        loop {
+            match self.next()? {
+                Event::StreamEnd => return Ok(document),
+                Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
+                first => {
+                    let start = self.at;
+                    match self.value(first, repeats, 0)? {
+                        Value::Null => {}
+                        value if document.is_null() => document = value,
+                        _ => {
+                            self.at = start;
+                            return Err(Diagnostic::new("a second YAML document starts here")
+                                .remedy("Keep one document in each file."));
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The value that opens with `first`, inside `depth` lists and mappings.
+    fn value(
+        &mut self,
+        first: Event<'a>,
+        repeats: Repeats,
+        depth: usize,
+    ) -> Result<Value, Diagnostic> {
+        let (value, anchor) = match first {
+            Event::Scalar(text, style, anchor, tag) => {
+                (scalar(&text, style, tag.as_deref()), anchor)
+            }
+            Event::Alias(anchor) => return self.alias(anchor, depth),
+            _ if depth >= MOST_DEPTH => return Err(too_deep()),
+            Event::SequenceStart(anchor, _) => (self.list(repeats, depth + 1)?, anchor),
+            Event::MappingStart(anchor, _) => (self.mapping(repeats, depth + 1)?, anchor),
+            _ => return Err(invalid("a value is missing")),
+        };
+        if anchor != 0 {
+            charge(&value, depth, &mut self.copies_left)?;
+            self.anchors.insert(anchor, value.clone());
+        }
+        Ok(value)
+    }
+
+    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Value, Diagnostic> {
+        let value = self.anchors.get(&anchor).ok_or_else(|| {
+            Diagnostic::new("this alias stands inside the value that it names")
+                .remedy("Use `$ref` for a recursive schema.")
+        })?;
+        charge(value, depth, &mut self.copies_left)?;
+        Ok(value.clone())
+    }
+
+    fn list(&mut self, repeats: Repeats, depth: usize) -> Result<Value, Diagnostic> {
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                Event::SequenceEnd => return Ok(Value::Array(items)),
+                first => items.push(self.value(first, repeats, depth)?),
+            }
+        }
+    }
+
+    fn mapping(&mut self, repeats: Repeats, depth: usize) -> Result<Value, Diagnostic> {
+        let mut members = Map::new();
+        let mut merged = Vec::new();
+        loop {
+            let first = self.next()?;
+            let key_start = self.at;
+            let merges =
+                matches!(&first, Event::Scalar(key, ScalarStyle::Plain, ..) if key == "<<");
+            if first == Event::MappingEnd {
+                break;
+            }
+            let key = self.key(first, depth)?;
+            let first = self.next()?;
+            let value = self.value(first, repeats.under(&key), depth)?;
+            self.at = key_start;
+            if merges {
+                merged.extend(mappings_to_merge(value)?);
+            } else {
+                let inserted = repeats.insert(&mut members, key, value);
+                inserted.map_err(|key| repeated(&key))?;
+            }
+        }
+        for (key, value) in merged.into_iter().flatten() {
+            members.entry(key).or_insert(value);
+        }
+        Ok(Value::Object(members))
+    }
+
+    /// A key as it is spelled, so that `200` and `1.10` are text.
+    fn key(&mut self, first: Event<'a>, depth: usize) -> Result<String, Diagnostic> {
+        match first {
+            Event::Scalar(text, _, 0, _) => Ok(text.into_owned()),
+            first => Ok(match self.value(first, Repeats::Anywhere, depth)? {
+                Value::String(text) => text,
+                // An unquoted `{{placeholder}}` in an example is a mapping with such a key.
+                other => other.to_string(),
+            }),
+        }
+    }
+}
+
+/// Takes a copy of `value` from the allowance, before the copy is made.
+fn charge(value: &Value, depth: usize, left: &mut usize) -> Result<(), Diagnostic> {
+    let bytes = match value {
+        Value::String(text) => text.len(),
+        Value::Number(number) => number.as_str().len(),
+        Value::Object(members) => members.keys().map(String::len).sum(),
+        _ => 0,
+    };
+    *left = left
+        .checked_sub(1 + bytes / BYTES_PER_VALUE)
+        .ok_or_else(|| {
+            Diagnostic::new(format!(
+                "aliases expand past the limit of {MOST_COPIED_VALUES} values"
+            ))
+            .remedy("Share large values with `$ref` instead.")
+        })?;
+    match value {
+        Value::Array(_) | Value::Object(_) if depth >= MOST_DEPTH => Err(too_deep()),
+        Value::Array(items) => items.iter().try_for_each(|v| charge(v, depth + 1, left)),
+        Value::Object(members) => members
+            .values()
+            .try_for_each(|v| charge(v, depth + 1, left)),
+        _ => Ok(()),
+    }
+}
+
+fn mappings_to_merge(value: Value) -> Result<Vec<Map<String, Value>>, Diagnostic> {
+    let values = match value {
+        Value::Array(values) => values,
+        value => vec![value],
+    };
+    let mapping = |value| match value {
+        Value::Object(members) => Ok(members),
+        _ => Err(Diagnostic::new("`<<` can merge only mappings")),
+    };
+    values.into_iter().map(mapping).collect()
+}
+
+/// YAML 1.2's types, except that only JSON's spellings are numbers: `01234` stays text, and
+/// becomes a number later if the spec needs one there.
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
+    if style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str") {
+        return text.into();
+    }
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::Null,
+        "true" | "True" | "TRUE" => true.into(),
+        "false" | "False" | "FALSE" => false.into(),
+        _ if text.starts_with(|c: char| c.is_ascii_digit() || c == '-') => {
+            text.parse().map_or_else(|_| text.into(), Value::Number)
+        }
+        _ => text.into(),
+    }
+}
+
+fn invalid(cause: &str) -> Diagnostic {
+    if cause.contains("recursion limit") {
+        return too_deep();
+    }
+    Diagnostic::new(format!("this is not valid YAML: {cause}"))
+        .remedy("Indent with spaces, and quote text that holds `: ` or opens with a symbol.")
+}

@@ -1,0 +1,155 @@
+//! Adds an annotation's constraints to a schema.
+
+use regex_syntax::ast::{ErrorKind, parse::Parser};
+use serde_json::{Value, json};
+
+use super::Types;
+use super::view::View;
+use crate::api::Schemas;
+use crate::diagnostic::nearest;
+
+/// What a keyword's value must be, in words and as a test.
+type Rule = (&'static str, fn(&Value) -> bool);
+
+const COUNT: Rule = ("a whole number", Value::is_u64);
+const NUMBER: Rule = ("a number", Value::is_number);
+const MAPPING: Rule = ("a mapping", Value::is_object);
+const FLAG: Rule = ("true or false", Value::is_boolean);
+
+const KEYWORDS: [(&str, Rule); 21] = [
+    (
+        "type",
+        ("a JSON type", |v| {
+            v.as_str().and_then(Types::named).is_some()
+        }),
+    ),
+    (
+        "enum",
+        ("a list of values", |v| {
+            v.as_array().is_some_and(|v| !v.is_empty())
+        }),
+    ),
+    ("const", ("a value", |_| true)),
+    ("format", ("text", Value::is_string)),
+    ("pattern", ("a regular expression", is_pattern)),
+    ("minLength", COUNT),
+    ("maxLength", COUNT),
+    ("minimum", NUMBER),
+    ("maximum", NUMBER),
+    ("exclusiveMinimum", NUMBER),
+    ("exclusiveMaximum", NUMBER),
+    (
+        "multipleOf",
+        ("a number above 0", |v| v.as_f64().is_some_and(|n| n > 0.0)),
+    ),
+    ("items", MAPPING),
+    ("minItems", COUNT),
+    ("maxItems", COUNT),
+    ("uniqueItems", FLAG),
+    ("properties", MAPPING),
+    (
+        "required",
+        ("a list of names", |v| {
+            v.as_array().is_some_and(|v| v.iter().all(Value::is_string))
+        }),
+    ),
+    ("additionalProperties", FLAG),
+    ("minProperties", COUNT),
+    ("maxProperties", COUNT),
+];
+
+/// A schema for the values that fit both `schema` and `narrowing`, or what is wrong with the latter.
+///
+/// A constraint that could never apply is an error, since it is a guard that does not guard.
+pub fn narrow(schema: &Value, narrowing: &Value, schemas: &Schemas) -> Result<Value, String> {
+    let mut narrowed = checked(narrowing, &[schema], schemas)?;
+    narrowed["allOf"] = json!([schema]);
+    Ok(narrowed)
+}
+
+/// `narrowing` in the form of the API's own schemas. `said` is what those say about its value.
+fn checked(narrowing: &Value, said: &[&Value], schemas: &Schemas) -> Result<Value, String> {
+    let keywords = narrowing
+        .as_object()
+        .ok_or("a schema must be a mapping of keywords")?;
+    let view = View::of_any(said.iter().copied(), schemas);
+    let types = match said {
+        [] => Types::ALL,
+        _ => Types::any(said.iter().map(|schema| Types::of(schema, schemas))),
+    };
+    let check = |(keyword, value): (&String, &Value)| {
+        check_keyword(keyword, value, types)?;
+        Ok(match (keyword.as_str(), value) {
+            ("const", _) => ("enum".to_owned(), json!([value])),
+            ("items", _) => {
+                let items: Vec<_> = view.all("items").collect();
+                (keyword.clone(), checked(value, &items, schemas)?)
+            }
+            ("properties", Value::Object(named)) => {
+                let named = named.iter().map(|(name, narrowing)| {
+                    Ok((name, checked(narrowing, &property(&view, name)?, schemas)?))
+                });
+                (keyword.clone(), named.collect::<Result<_, String>>()?)
+            }
+            _ => (keyword.clone(), value.clone()),
+        })
+    };
+    keywords.iter().map(check).collect()
+}
+
+fn check_keyword(keyword: &str, value: &Value, types: Types) -> Result<(), String> {
+    let Some((_, (expected, fits))) = KEYWORDS.iter().find(|(known, _)| *known == keyword) else {
+        let known = KEYWORDS.iter().map(|(known, _)| *known);
+        return Err(format!(
+            "`{keyword}` is not a keyword that narrows{}",
+            hint(keyword, known)
+        ));
+    };
+    if !fits(value) {
+        return Err(format!("`{keyword}` must be {expected}"));
+    }
+    let admits = |value| types.meets(Types::of_value(value));
+    let applies = match (keyword, value) {
+        ("type", _) => types.meets(Types::declared(value)),
+        ("enum", Value::Array(values)) => values.iter().all(admits),
+        ("const", _) => admits(value),
+        _ => types.meets(Types::constrained_by(keyword)),
+    };
+    if applies {
+        return Ok(());
+    }
+    Err(format!(
+        "this `{keyword}` does not suit a value of type {}",
+        types.to_value()
+    ))
+}
+
+fn property<'a>(view: &View<'a>, name: &str) -> Result<Vec<&'a Value>, String> {
+    let mut properties = view.properties();
+    match properties.swap_remove(name) {
+        Some(said) => Ok(said),
+        None if properties.is_empty() || view.map_values().next().is_some() => Ok(Vec::new()),
+        None => Err(format!(
+            "there is no property `{name}`{}",
+            hint(name, properties.into_keys())
+        )),
+    }
+}
+
+fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let hint = nearest(name, known).map(|nearest| format!(" (did you mean `{nearest}`?)"));
+    hint.unwrap_or_default()
+}
+
+/// The server's engine knows lookaround and backreferences, although this parser does not.
+fn is_pattern(value: &Value) -> bool {
+    value
+        .as_str()
+        .is_some_and(|pattern| match Parser::new().parse(pattern) {
+            Ok(_) => true,
+            Err(error) => matches!(
+                error.kind(),
+                ErrorKind::UnsupportedLookAround | ErrorKind::UnsupportedBackreference
+            ),
+        })
+}
