@@ -16,9 +16,11 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_REDIRECTS: usize = 10;
 
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
+    #[allow(deprecated, reason = "the other provider takes minutes to build")]
+    let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(Arc::new(provider))
         .build();
     Agent::config_builder()
         .tls_config(tls)

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use super::times::UNIX_TIME_FORMATS;
 use super::view::View;
 use super::walk::children;
 use super::{Kind, Types};
 use crate::api::Schemas;
-
-const UNIX_TIME_FORMATS: &[&str] = &["unix-time", "unixtime", "unix-timestamp"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Lookup {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Users;
 use super::view::View;
-use super::walk::{children, own_properties, references};
+use super::walk::{children, holds_any, own_properties, references};
 use crate::api::Schemas;
 use crate::contract::FieldPath;
 
@@ -27,7 +27,9 @@ impl<'a> Secrets<'a> {
             schemas,
             below: HashMap::new(),
         };
-        let marked = schemas.iter().filter(|(_, schema)| holds_mark(schema));
+        let marked = schemas
+            .iter()
+            .filter(|(_, schema)| holds_any(schema, is_marked));
         let marked: Vec<&str> = marked.map(|(name, _)| name.as_str()).collect();
         if marked.is_empty() {
             return secrets;
@@ -58,7 +60,7 @@ impl<'a> Secrets<'a> {
     /// A recursive schema has no end of full paths, so only the last two names are given.
     pub fn paths(&self, schema: &Value) -> Vec<FieldPath> {
         let mut paths = BTreeSet::new();
-        let mut has_secrets = holds_mark(schema);
+        let mut has_secrets = holds_any(schema, is_marked);
         references(schema, &mut |name| {
             has_secrets |= self.below.contains_key(name);
             paths.extend(self.below.get(name).into_iter().flatten().copied());
@@ -82,10 +84,6 @@ impl<'a> Secrets<'a> {
 
 fn is_marked(schema: &Value) -> bool {
     schema["format"] == "password" || schema["writeOnly"] == true
-}
-
-fn holds_mark(schema: &Value) -> bool {
-    is_marked(schema) || children(schema).any(|(_, child)| holds_mark(child))
 }
 
 /// Adds the secrets of the objects directly under each property that is written out in `schema`.

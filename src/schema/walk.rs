@@ -54,6 +54,11 @@ pub(crate) fn children(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
     })
 }
 
+/// Whether `schema`, or any that is written out inside it, passes `test`.
+pub(crate) fn holds_any(schema: &Value, test: fn(&Value) -> bool) -> bool {
+    test(schema) || children(schema).any(|(_, child)| holds_any(child, test))
+}
+
 /// Calls `found` with the name of each shared schema that `value` refers to, at any depth.
 pub(crate) fn references<'a>(value: &'a Value, found: &mut dyn FnMut(&'a str)) {
     match value {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::draft::size;
 use super::node::Node;
 use crate::api::Schemas;
+use crate::schema::times::UNIX_TIME_FORMATS;
 use crate::schema::view::View;
 use crate::schema::walk::list;
 use crate::schema::{Kind, Types};
@@ -111,7 +112,7 @@ fn with_notes(prose: &str, node: &Node<'_>, schemas: &Schemas) -> String {
     if node.view.has_format(&["byte", "base64"]) && !says("base64") {
         notes.push("In base64.".to_owned());
     }
-    if node.view.has_format(&["unix-time", "unixtime"]) && !says("epoch") && !says("unix") {
+    if node.view.has_format(UNIX_TIME_FORMATS) && !says("epoch") && !says("unix") {
         notes.push("Unix time.".to_owned());
     }
     if matches!(node.types.kind(), Kind::Integer | Kind::Number)
