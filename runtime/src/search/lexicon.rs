@@ -98,7 +98,8 @@ impl Lexicon {
         segments
     }
 
-    fn word_opening<'a>(&self, text: &'a str) -> Option<Segment<'a>> {
+    /// The longest word of the glossary that `text` opens with.
+    pub(super) fn word_opening<'a>(&self, text: &'a str) -> Option<Segment<'a>> {
         let ends = text.char_indices().map(|(at, c)| at + c.len_utf8());
         let known = ends.take(LONGEST_CHINESE_WORD).filter_map(|end| {
             let text = text.get(..end)?;
@@ -176,7 +177,7 @@ mod tests {
         assert!(found.eq([
             ("取消关注", Some("unfollow")),
             ("张伟", None),
-            ("的", Some("the")),
+            ("的", Some("of")),
             ("播放列表", Some("playlist")),
         ]));
     }

@@ -79,3 +79,6 @@ impl Index {
         exact.or_else(|| self.named(&words.join("_").to_lowercase()))
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -112,9 +112,10 @@ fn action(tool: &Declaration, lower_summary: &str) -> Action {
     }
     // A name that was made from the route opens with the method, which says nothing new.
     let name = words::split(tool.name).filter(|word| !word.eq_ignore_ascii_case(method));
-    let opening = words::split(lower_summary).take(1);
-    let opening = opening.flat_map(|verb| [verb, verb.trim_end_matches('s')]);
-    let stated = opening.chain(name).find_map(|word| match LEXICON.role(word) {
+    let opening = words::split(lower_summary).next().unwrap_or_default();
+    let translated = LEXICON.word_opening(opening).and_then(|word| word.english);
+    let verbs = [translated.unwrap_or(opening), opening.trim_end_matches('s')];
+    let stated = verbs.into_iter().chain(name).find_map(|word| match LEXICON.role(word) {
         Some(Role::Verb(action)) if action != Action::Read => Some(action),
         _ => None,
     });

@@ -15,6 +15,7 @@ const SHORTEST_MISSPELLING: usize = 6;
 /// What a topic counts for, beside an ordinary word.
 const PART_OF_A_NAME: f32 = 0.25;
 const VERB_OF_READING: f32 = 0.3;
+const COMMON_VERB: f32 = 0.6;
 const MISSPELLED: f32 = 0.6;
 const BIGRAM: f32 = 0.7;
 
@@ -142,7 +143,8 @@ impl Reader<'_> {
             Some(Role::Verb(Action::Read)) if self.expects_verb => {
                 self.read_verb(phrase, Action::Read, VERB_OF_READING);
             }
-            Some(Role::Verb(action)) if self.expects_verb => self.read_verb(phrase, action, 1.0),
+            Some(Role::Verb(Action::Other)) if self.expects_verb => self.read_verb(phrase, Action::Other, 1.0),
+            Some(Role::Verb(action)) if self.expects_verb => self.read_verb(phrase, action, COMMON_VERB),
             _ => self.read_noun(phrase),
         }
         self.expects_verb = false;
