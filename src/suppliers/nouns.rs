@@ -3,13 +3,32 @@
 use heck::ToSnakeCase;
 
 /// The last words of arguments that hold an id.
-const ID_WORDS: [&str; 9] = ["arn", "gid", "guid", "id", "identifier", "pk", "sid", "uid", "uuid"];
+const ID_WORDS: [&str; 9] = [
+    "arn",
+    "gid",
+    "guid",
+    "id",
+    "identifier",
+    "pk",
+    "sid",
+    "uid",
+    "uuid",
+];
 
 /// In a path these end ids as well. Elsewhere there are phone numbers and API keys.
 const PATH_ID_WORDS: [&str; 4] = ["iid", "key", "number", "slug"];
 
 /// Words that say which of two things of one kind is meant.
-const ROLES: [&str; 8] = ["destination", "from", "new", "old", "parent", "source", "target", "to"];
+const ROLES: [&str; 8] = [
+    "destination",
+    "from",
+    "new",
+    "old",
+    "parent",
+    "source",
+    "target",
+    "to",
+];
 
 /// The words of a name in any style, in lower case and in the singular.
 pub(super) fn words(name: &str) -> Vec<String> {
@@ -26,7 +45,11 @@ pub(super) fn singular(word: &str) -> String {
     if let Some(stem) = without("ies").or_else(|| without("ie")) {
         return format!("{stem}y");
     }
-    let hisses = |stem: &&str| ["ch", "sh", "ss", "us", "x"].iter().any(|end| stem.ends_with(end));
+    let hisses = |stem: &&str| {
+        ["ch", "sh", "ss", "us", "x"]
+            .iter()
+            .any(|end| stem.ends_with(end))
+    };
     let stem = without("es").or_else(|| without("e")).filter(hisses);
     let stem = stem.or_else(|| without("s").filter(|stem| !stem.ends_with(['s', 'u'])));
     stem.unwrap_or(word).to_owned()
@@ -47,7 +70,9 @@ pub(super) fn identified(words: &[String]) -> String {
         [role, rest @ ..] if rest.len() > 1 && ROLES.contains(&role.as_str()) => rest,
         _ => words,
     };
-    let noun = words.iter().take_while(|word| !is_id_word(word) && !PATH_ID_WORDS.contains(&word.as_str()));
+    let noun = words
+        .iter()
+        .take_while(|word| !is_id_word(word) && !PATH_ID_WORDS.contains(&word.as_str()));
     noun.map(String::as_str).collect()
 }
 
@@ -55,9 +80,16 @@ pub(super) fn identified(words: &[String]) -> String {
 /// customer" and "Customer ID". `None` if the description does not call it an id.
 pub(super) fn described(description: &str) -> Option<Vec<String>> {
     const OPENING: usize = 10;
-    const GLUE: [&str; 9] = ["a", "an", "existing", "for", "of", "s", "the", "this", "unique"];
-    let sentence = description.split(['.', ',', '\n']).next().unwrap_or_default();
-    let all = sentence.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    const GLUE: [&str; 9] = [
+        "a", "an", "existing", "for", "of", "s", "the", "this", "unique",
+    ];
+    let sentence = description
+        .split(['.', ',', '\n'])
+        .next()
+        .unwrap_or_default();
+    let all = sentence
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty());
     let all = all.take(OPENING).map(|word| singular(&word.to_lowercase()));
     let opening: Vec<String> = all.filter(|word| !GLUE.contains(&word.as_str())).collect();
     let at = opening.iter().position(|word| is_id_word(word))?;

@@ -1,5 +1,7 @@
 //! A path, seen as collections and the placeholders that pick from them.
 
+use super::nouns;
+
 /// What stands for any placeholder in a [`Route::template`].
 pub(super) const PLACEHOLDER: &str = "/{}";
 
@@ -19,7 +21,10 @@ impl<'a> Route<'a> {
         let mut template = String::new();
         let mut placeholders = Vec::new();
         for segment in bare.unwrap_or(path).split(['/', ':']) {
-            if let Some((name, _)) = segment.split_once('{').and_then(|(_, rest)| rest.split_once('}')) {
+            if let Some((name, _)) = segment
+                .split_once('{')
+                .and_then(|(_, rest)| rest.split_once('}'))
+            {
                 placeholders.push((name, template.len()));
                 template.push_str(PLACEHOLDER);
             } else {
@@ -27,19 +32,31 @@ impl<'a> Route<'a> {
                 template.extend(parts.flat_map(|part| ["/", part]));
             }
         }
-        Self { template, placeholders }
+        Self {
+            template,
+            placeholders,
+        }
+    }
+
+    /// Whether the path has `word`, which is in the singular.
+    pub(super) fn mentions(&self, word: &str) -> bool {
+        segments(&self.template).any(|segment| segment == word)
+            || nouns::words(&self.template).iter().any(|own| own == word)
     }
 }
 
 /// The part of a template up to its last placeholder, and the fixed part after that.
 pub(super) fn split_scope(template: &str) -> (&str, &str) {
     let end = template.rfind(PLACEHOLDER).map(|at| at + PLACEHOLDER.len());
-    end.and_then(|end| template.split_at_checked(end)).unwrap_or(("", template))
+    end.and_then(|end| template.split_at_checked(end))
+        .unwrap_or(("", template))
 }
 
 /// Each part of a template up to a placeholder, the longest first, and last the empty one.
 pub(super) fn scopes(template: &str) -> impl Iterator<Item = &str> {
-    let ends = template.rmatch_indices(PLACEHOLDER).map(|(at, _)| at + PLACEHOLDER.len());
+    let ends = template
+        .rmatch_indices(PLACEHOLDER)
+        .map(|(at, _)| at + PLACEHOLDER.len());
     ends.chain([0]).filter_map(|end| template.get(..end))
 }
 

@@ -36,7 +36,9 @@ impl Index {
         catalog: &Catalog,
         tools: impl Iterator<Item = (&'static Group, &'static Declaration)>,
     ) -> Self {
-        let profiles: Vec<_> = tools.map(|(group, tool)| Profile::of(group, tool)).collect();
+        let profiles: Vec<_> = tools
+            .map(|(group, tool)| Profile::of(group, tool))
+            .collect();
         let names = profiles.iter().map(|profile| profile.tool.name);
         let title = words::split(&catalog.service.title);
         Self {

@@ -57,7 +57,9 @@ impl Profile {
 
     /// It reads one thing by its id.
     pub(super) fn is_detail(&self) -> bool {
-        self.action == Action::Read && self.tool.route.ends_with('}') && placeholders(self.tool) == 1
+        self.action == Action::Read
+            && self.tool.route.ends_with('}')
+            && placeholders(self.tool) == 1
     }
 
     /// The last word of the path that is no verb of reading: what the tool is about.
@@ -95,7 +97,9 @@ fn split_description(group: &Group, tool: &Declaration) -> (&'static str, &'stat
 }
 
 fn without_group(description: &'static str, group: &Group) -> &'static str {
-    let tagged = description.strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let tagged = description
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_once("] "));
     match tagged {
         Some((label, rest)) if label == group.name || label == group.description => rest,
         _ => description,
@@ -115,10 +119,13 @@ fn action(tool: &Declaration, lower_summary: &str) -> Action {
     let opening = words::split(lower_summary).next().unwrap_or_default();
     let translated = LEXICON.word_opening(opening).and_then(|word| word.english);
     let verbs = [translated.unwrap_or(opening), opening.trim_end_matches('s')];
-    let stated = verbs.into_iter().chain(name).find_map(|word| match LEXICON.role(word) {
-        Some(Role::Verb(action)) if action != Action::Read => Some(action),
-        _ => None,
-    });
+    let stated = verbs
+        .into_iter()
+        .chain(name)
+        .find_map(|word| match LEXICON.role(word) {
+            Some(Role::Verb(action)) if action != Action::Read => Some(action),
+            _ => None,
+        });
     stated.unwrap_or(match method {
         "PUT" | "PATCH" => Action::Update,
         _ => Action::Other,

@@ -57,14 +57,20 @@ impl<'a> Ranking<'a> {
 
     /// The positions of the best tools. One that the request `named` comes first.
     pub(super) fn best(mut self, named: Option<usize>, limit: usize) -> Vec<usize> {
-        let mut direct: Vec<_> = self.offered().map(|(tool, _)| (tool, self.direct(tool))).collect();
+        let mut direct: Vec<_> = self
+            .offered()
+            .map(|(tool, _)| (tool, self.direct(tool)))
+            .collect();
         direct.retain(|&(_, score)| score > 0.0);
         direct.sort_by(|a, b| b.1.total_cmp(&a.1));
         direct.truncate(limit.saturating_mul(CANDIDATES_PER_HIT));
-        self.candidates.extend(direct.iter().map(|&(tool, _)| (tool, 0.0)));
+        self.candidates
+            .extend(direct.iter().map(|&(tool, _)| (tool, 0.0)));
         let top = direct.first().map_or(1.0, |&(_, score)| score);
         let first = named.or(direct.first().map(|&(tool, _)| tool));
-        let mut next = first.or_else(|| self.search_for_a_name()).map(|tool| (tool, top));
+        let mut next = first
+            .or_else(|| self.search_for_a_name())
+            .map(|tool| (tool, top));
         while let Some((tool, score)) = next.filter(|_| self.hits.len() < limit) {
             self.take(tool, score);
             next = self.leader();
@@ -108,7 +114,11 @@ impl<'a> Ranking<'a> {
             }
             self.lend(self.details_after(profile), IMPLIED * score);
         }
-        let gains = self.relevance.get(tool).into_iter().flat_map(|found| &found.gains);
+        let gains = self
+            .relevance
+            .get(tool)
+            .into_iter()
+            .flat_map(|found| &found.gains);
         for &(topic, _) in gains {
             if let Some(interest) = self.interest.get_mut(topic) {
                 *interest *= DEALT_WITH;
@@ -140,17 +150,27 @@ impl<'a> Ranking<'a> {
             .filter(|(_, supplier)| (self.is_offered)(supplier) && !self.is_numbered(supplier))
             .collect();
         let request = self.request;
-        suppliers.sort_by_key(|(_, supplier)| supplier.is_personal != request.is_personal && (supplier.is_personal || request.is_personal));
-        suppliers.into_iter().map(|(position, _)| position).collect()
+        suppliers.sort_by_key(|(_, supplier)| {
+            supplier.is_personal != request.is_personal
+                && (supplier.is_personal || request.is_personal)
+        });
+        suppliers
+            .into_iter()
+            .map(|(position, _)| position)
+            .collect()
     }
 
     /// Whether the request gives the number of one of the things that `supplier` lists.
     fn is_numbered(&self, supplier: &Profile) -> bool {
-        let Some(subject) = supplier.subject().map(|word| words::stem(&word.to_lowercase())) else {
+        let Some(subject) = supplier
+            .subject()
+            .map(|word| words::stem(&word.to_lowercase()))
+        else {
             return false;
         };
         let numbered = self.request.topics.iter().filter(|topic| topic.is_numbered);
-        let mut nouns = numbered.flat_map(|topic| topic.synonyms.iter().copied().chain([topic.word.as_str()]));
+        let mut nouns =
+            numbered.flat_map(|topic| topic.synonyms.iter().copied().chain([topic.word.as_str()]));
         nouns.any(|noun| words::stem(noun) == subject)
     }
 

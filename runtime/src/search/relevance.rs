@@ -42,7 +42,9 @@ pub(super) fn of_all(request: &Request, terms: &Terms, profiles: &[Profile]) -> 
         let importance = topic.weight * terms.rarity(users);
         for (relevance, found) in all.iter_mut().zip(matches) {
             if found.strength > 0.0 {
-                relevance.gains.push((position, importance * found.strength));
+                relevance
+                    .gains
+                    .push((position, importance * found.strength));
                 relevance.coverage += topic.weight * found.share;
             }
         }

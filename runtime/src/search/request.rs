@@ -137,14 +137,20 @@ impl Reader<'_> {
             Some(Role::Filler) => return self.expects_verb = true,
             Some(Role::Ignored) => {}
             Some(Role::Personal) => self.request.is_personal = true,
-            Some(Role::Question) if self.expects_verb => self.read_verb(phrase, Action::Read, VERB_OF_READING),
+            Some(Role::Question) if self.expects_verb => {
+                self.read_verb(phrase, Action::Read, VERB_OF_READING)
+            }
             Some(Role::Question) => {}
             Some(Role::Search) if self.expects_verb => self.read_verb(phrase, Action::Read, 1.0),
             Some(Role::Verb(Action::Read)) if self.expects_verb => {
                 self.read_verb(phrase, Action::Read, VERB_OF_READING);
             }
-            Some(Role::Verb(Action::Other)) if self.expects_verb => self.read_verb(phrase, Action::Other, 1.0),
-            Some(Role::Verb(action)) if self.expects_verb => self.read_verb(phrase, action, COMMON_VERB),
+            Some(Role::Verb(Action::Other)) if self.expects_verb => {
+                self.read_verb(phrase, Action::Other, 1.0)
+            }
+            Some(Role::Verb(action)) if self.expects_verb => {
+                self.read_verb(phrase, action, COMMON_VERB)
+            }
             _ => self.read_noun(phrase),
         }
         self.expects_verb = false;

@@ -188,7 +188,9 @@ impl Builder {
     fn finish(mut self) -> Terms {
         let rarity = |term: &Term| self.index.rarity(term.uses.len() as f32);
         let terms = self.index.terms.iter();
-        let masses: Vec<f32> = terms.map(|term| f32::from(term.is_topic) * rarity(term)).collect();
+        let masses: Vec<f32> = terms
+            .map(|term| f32::from(term.is_topic) * rarity(term))
+            .collect();
         let mass = |term: usize| masses.get(term).copied().unwrap_or_default();
         for label in &self.labels {
             let total: f32 = label.terms.iter().map(|&term| mass(term)).sum();

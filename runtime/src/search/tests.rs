@@ -140,35 +140,63 @@ fn a_supplier_follows_its_hit() {
 
 #[test]
 fn a_request_that_gives_the_id_needs_no_supplier() {
-    for request in ["images of 4711007", "images of #7", "images of bk_8Hq21z", "images for id 7"] {
+    for request in [
+        "images of 4711007",
+        "images of #7",
+        "images of bk_8Hq21z",
+        "images for id 7",
+    ] {
         assert_eq!(search(request), ["list_images"], "{request}");
     }
 }
 
 #[test]
 fn a_question_about_a_name_leads_to_a_search_and_its_details() {
-    assert_eq!(search("How long is Middlemarch?"), ["search_books", "get_book"]);
+    assert_eq!(
+        search("How long is Middlemarch?"),
+        ["search_books", "get_book"]
+    );
 }
 
 #[test]
 fn nonsense_finds_nothing() {
-    for request in ["", " ?! ", "xyzzy plugh", "Xyzzy Plugh", "of the", "12345", "魑魅魍魉"] {
+    for request in [
+        "",
+        " ?! ",
+        "xyzzy plugh",
+        "Xyzzy Plugh",
+        "of the",
+        "12345",
+        "魑魅魍魉",
+    ] {
         assert_eq!(search(request), [""; 0], "{request}");
     }
 }
 
 #[test]
 fn hidden_tools_and_other_groups_stay_out() {
-    assert_eq!(search_in(None, 5, "search_books", "images of Emma"), ["list_images"]);
+    assert_eq!(
+        search_in(None, 5, "search_books", "images of Emma"),
+        ["list_images"]
+    );
     assert!(!search_in(None, 5, "get_book", "get_book").contains(&"get_book"));
-    assert_eq!(search_in(Some("shop"), 5, "", "images or orders")[0], "list_orders");
-    assert_eq!(search_in(Some("shop"), 5, "", "list_images"), ["list_orders"]);
+    assert_eq!(
+        search_in(Some("shop"), 5, "", "images or orders")[0],
+        "list_orders"
+    );
+    assert_eq!(
+        search_in(Some("shop"), 5, "", "list_images"),
+        ["list_orders"]
+    );
     assert_eq!(search_in(None, 0, "", "orders"), [""; 0]);
 }
 
 #[test]
 fn only_the_start_of_a_huge_request_is_read() {
-    assert_eq!(search(&format!("parcel {} images", "“zz ".repeat(100_000))), search("parcel zz"));
+    assert_eq!(
+        search(&format!("parcel {} images", "“zz ".repeat(100_000))),
+        search("parcel zz")
+    );
 }
 
 proptest! {

@@ -46,10 +46,11 @@ pub(super) fn tokens(request: &str) -> Vec<Token> {
     let mut rest = request.as_str();
     while let Some((before, quoted, after)) = split_at_quotation(rest) {
         push_text(before, has_case, &mut tokens);
-        let parts = words::split(quoted).flat_map(|word| match word.starts_with(words::is_ideograph) {
-            true => words::bigrams(word).collect(),
-            false => vec![word],
-        });
+        let parts =
+            words::split(quoted).flat_map(|word| match word.starts_with(words::is_ideograph) {
+                true => words::bigrams(word).collect(),
+                false => vec![word],
+            });
         tokens.extend(parts.map(|word| Token::Name(word.to_lowercase())));
         rest = after;
     }
@@ -76,7 +77,8 @@ fn split_at_quotation(text: &str) -> Option<(&str, &str, &str)> {
 
 fn push_text(text: &str, has_case: bool, tokens: &mut Vec<Token>) {
     let characters: Vec<char> = text.replace('’', "'").chars().collect();
-    let is_spaced = |c: char| c.is_ascii_graphic() || c.is_alphanumeric() && !words::is_ideograph(c);
+    let is_spaced =
+        |c: char| c.is_ascii_graphic() || c.is_alphanumeric() && !words::is_ideograph(c);
     let together = |&a: &char, &b: &char| {
         is_spaced(a) && is_spaced(b) || words::is_ideograph(a) && words::is_ideograph(b)
     };
@@ -138,8 +140,11 @@ fn number_or_id(chunk: &str, bare: &str) -> Option<Token> {
         let is_id = chunk.starts_with('#') || digits >= 5 && chunk.starts_with(bare);
         return Some(if is_id { Token::Id } else { Token::Number });
     }
-    let is_code = bare.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-    let is_long = digits >= 3 && bare.len() >= 7 || bare.len() >= 16 && bare.contains(char::is_uppercase);
+    let is_code = bare
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_long =
+        digits >= 3 && bare.len() >= 7 || bare.len() >= 16 && bare.contains(char::is_uppercase);
     (is_code && is_long && bare.contains(char::is_alphabetic)).then_some(Token::Id)
 }
 
