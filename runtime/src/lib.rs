@@ -4,23 +4,38 @@ pub mod contract;
 
 mod arguments;
 mod audit;
+mod builtin;
+mod call;
 mod caller;
 mod catalog;
+mod cli;
 mod declaration;
+mod engine;
 mod environment;
+mod extension;
 mod guards;
+mod jobs;
+mod mcp;
 mod outcome;
 mod reply;
 mod search;
 mod secrets;
+mod server;
+mod settings;
 mod shape;
 mod store;
+#[cfg(feature = "http")]
+mod team;
+mod toolbox;
 mod typed;
 mod upstream;
+mod wording;
 
 pub use caller::Caller;
 pub use contract::Access;
 pub use declaration::{Api, Declaration, Group, Tool};
+pub use extension::{Context, CustomTool, Request};
 pub use outcome::{ErrorCode, Failure};
 pub use serde_json::{self, Number, Value, json};
+pub use server::Server;
 pub use typed::*;

@@ -1,0 +1,217 @@
+//! A call that becomes a request to the API.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::Value;
+use uuid::Uuid;
+
+use super::{Call, Controls};
+use crate::arguments;
+use crate::contract::{Access, Policy, Repetition};
+use crate::guards::{Claim, Fingerprint, Intent, NotedWrite};
+use crate::jobs;
+use crate::outcome::{Arguments, Effect, Failure, Outcome};
+use crate::reply::Reply;
+use crate::toolbox::Entry;
+use crate::upstream::{Exchange, Prepared, Sending};
+
+/// A request that has passed validation, and waits for the ledger and for consent.
+#[derive(Debug)]
+pub(crate) struct Pending {
+    prepared: Prepared,
+    shown: Value,
+    fingerprint: Fingerprint,
+    controls: Controls,
+}
+
+/// The ledger's leave to send a request.
+#[derive(Debug)]
+pub(crate) enum Clearance {
+    Read,
+    /// A write that the ledger only counts.
+    Noted(NotedWrite),
+    Claimed(Box<Claim>),
+}
+
+impl Call {
+    pub(super) async fn request(
+        self: &Arc<Self>,
+        arguments: Arguments,
+        controls: Controls,
+    ) -> Outcome {
+        let pending = self.prepare(arguments, controls).await?;
+        let success = if self.tool.definition.policy.background.is_some() {
+            Box::pin(self.request_in_background(pending)).await?
+        } else if self.access() == Access::Read && self.hooks().is_none() && self.origin.depth == 0
+        {
+            return self.read(pending).await;
+        } else {
+            Box::pin(self.request_whole(pending)).await?
+        };
+        Ok(self.fitted(success).await)
+    }
+
+    async fn prepare(
+        self: &Arc<Self>,
+        arguments: Arguments,
+        controls: Controls,
+    ) -> Result<Pending, Failure> {
+        let (definition, caller) = (&self.tool.definition, &self.origin.caller);
+        let mut arguments = self.before_hooks(arguments).await?;
+        arguments::bind(definition, &mut arguments, &self.engine.environment, caller)?;
+        let redacted = self.redacted(&arguments);
+        let prepared = self
+            .engine
+            .upstream
+            .prepare(definition, &arguments, caller)?;
+        Ok(Pending {
+            shown: self.engine.upstream.show(definition, &redacted),
+            fingerprint: Fingerprint::of(caller, self.name(), prepared.identity(), &arguments),
+            prepared,
+            controls,
+        })
+    }
+
+    /// The common case, in which most of a large reply is never parsed.
+    async fn read(&self, pending: Pending) -> Outcome {
+        self.trail().acted = true;
+        let reply = self.send(pending, &Clearance::Read).await.result?;
+        let (definition, caller) = (&self.tool.definition, &self.origin.caller);
+        self.engine.shaper.present(&reply, definition, caller).await
+    }
+
+    async fn request_whole(self: &Arc<Self>, pending: Pending) -> Outcome {
+        let outcome = match self.look_up(&pending).await {
+            Some(earlier) => earlier,
+            None => match self.clear(&pending).await {
+                Ok(clearance) => self.carry_out(pending, clearance).await,
+                Err(answer) => answer,
+            },
+        };
+        self.after_hooks(outcome?).await
+    }
+
+    async fn carry_out(&self, pending: Pending, clearance: Clearance) -> Outcome {
+        let exchange = self.send(pending, &clearance).await;
+        let outcome = exchange.result.and_then(|reply| self.whole(&reply));
+        self.settle(clearance, exchange.effect, outcome).await
+    }
+
+    async fn request_in_background(self: &Arc<Self>, pending: Pending) -> Outcome {
+        let pending = match jobs::await_twin(self, pending).await {
+            Ok(pending) => pending,
+            Err(answer) => return answer,
+        };
+        match self.clear(&pending).await {
+            Ok(clearance) => jobs::start(self, pending, clearance).await,
+            Err(earlier) => jobs::replay(self, earlier).await,
+        }
+    }
+
+    /// For a tool whose calls go through the ledger, whether the API honours keys.
+    pub(super) fn honours_recorded_keys(&self) -> Option<bool> {
+        match self.tool.definition.policy.repetition {
+            Repetition::Effectful {
+                recorded, honoured, ..
+            } => recorded.then_some(honoured),
+            Repetition::Harmless => None,
+        }
+    }
+
+    fn intent<'a>(&'a self, pending: &'a Pending) -> Option<Intent<'a>> {
+        Some(Intent {
+            caller: &self.origin.caller,
+            fingerprint: &pending.fingerprint,
+            chosen_key: pending.controls.idempotency_key.as_deref(),
+            honoured: self.honours_recorded_keys()?,
+        })
+    }
+
+    /// The answer to give if this call repeats an earlier one.
+    pub(crate) async fn look_up(&self, pending: &Pending) -> Option<Outcome> {
+        self.engine.ledger.look_up(&self.intent(pending)?).await
+    }
+
+    /// Gets consent and the ledger's leave to send, or else the answer to give.
+    async fn clear(&self, pending: &Pending) -> Result<Clearance, Outcome> {
+        let token = pending.controls.confirmation_token.as_deref();
+        let confirmed = self.confirm(&pending.fingerprint, token, &pending.shown);
+        confirmed.await.map_err(Err)?;
+        let ledger = &self.engine.ledger;
+        let clearance = match self.intent(pending) {
+            Some(intent) => Clearance::Claimed(ledger.claim(&intent).await?.into()),
+            None if self.access() == Access::Read => Clearance::Read,
+            None => Clearance::Noted(ledger.note_write(&self.origin.caller).await.map_err(Err)?),
+        };
+        self.trail().acted = true;
+        Ok(clearance)
+    }
+
+    pub(crate) async fn send(&self, pending: Pending, clearance: &Clearance) -> Exchange {
+        let key = match (&self.tool.definition.policy.repetition, clearance) {
+            (_, Clearance::Claimed(claim)) => Some(claim.key().to_owned()),
+            (Repetition::Effectful { .. }, _) => Some(Uuid::new_v4().to_string()),
+            (Repetition::Harmless, _) => None,
+        };
+        self.trail().request = Some(pending.shown);
+        let started = Instant::now();
+        let policy = &self.tool.definition.policy;
+        let exchange = self
+            .exchange(&pending.prepared, policy, self.access(), key.as_deref())
+            .await;
+        let mut trail = self.trail();
+        trail.api_time = started.elapsed();
+        trail.status = exchange.status;
+        trail.attempts = exchange.attempts;
+        exchange
+    }
+
+    /// Asks how a job is getting on, under the policy of `tool` but as a read.
+    pub(crate) async fn fetch(&self, tool: &Entry, prepared: &Prepared) -> Result<Reply, Failure> {
+        let policy = Policy {
+            repetition: Repetition::Harmless,
+            ..tool.definition.policy.clone()
+        };
+        self.exchange(prepared, &policy, Access::Read, None)
+            .await
+            .result
+    }
+
+    async fn exchange(
+        &self,
+        prepared: &Prepared,
+        policy: &Policy,
+        access: Access,
+        key: Option<&str>,
+    ) -> Exchange {
+        let sending = Sending {
+            policy,
+            access,
+            key,
+            traceparent: self.origin.trace.traceparent(),
+            cancel: self.cancel(),
+            request_hook: self.engine.toolbox.extensions.request_hook(),
+        };
+        self.engine.upstream.send(prepared, sending).await
+    }
+
+    pub(crate) fn whole(&self, reply: &Reply) -> Outcome {
+        self.engine.shaper.whole(reply, &self.tool.definition)
+    }
+
+    pub(crate) async fn settle(
+        &self,
+        clearance: Clearance,
+        effect: Effect,
+        outcome: Outcome,
+    ) -> Outcome {
+        let outcome = self.scrubbed(outcome);
+        match clearance {
+            Clearance::Claimed(claim) => return claim.settle(effect, outcome).await,
+            Clearance::Noted(write) => write.settle(effect).await,
+            Clearance::Read => {}
+        }
+        outcome
+    }
+}

@@ -1,0 +1,70 @@
+//! W3C trace context.
+
+use uuid::Uuid;
+
+const TRACE_ID: std::ops::Range<usize> = 3..35;
+
+/// The `traceparent` that goes to the API.
+#[derive(Debug, Clone)]
+pub(crate) struct Trace(String);
+
+impl Trace {
+    /// Continues the client's trace if its `traceparent` is valid, or else starts one.
+    pub(crate) fn continuing(traceparent: Option<&str>) -> Self {
+        let span = fastrand::u64(1..);
+        Self(match traceparent.and_then(id_and_flags) {
+            Some((id, flags)) => format!("00-{id}-{span:016x}-{flags}"),
+            None => format!("00-{}-{span:016x}-01", Uuid::new_v4().simple()),
+        })
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        &self.0[TRACE_ID]
+    }
+
+    pub(crate) fn traceparent(&self) -> &str {
+        &self.0
+    }
+}
+
+fn id_and_flags(traceparent: &str) -> Option<(&str, &str)> {
+    let mut fields = traceparent.split('-');
+    let mut hex = |length| {
+        let is_hex = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+        let field = fields.next();
+        field.filter(|field| field.len() == length && field.bytes().all(is_hex))
+    };
+    let (version, id, parent, flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
+    let is_zero = |field: &str| field.bytes().all(|byte| byte == b'0');
+    (version != "ff" && !is_zero(id) && !is_zero(parent)).then_some((id, flags))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ID: &str = "0af7651916cd43dd8448eb211c80319c";
+
+    #[test]
+    fn keeps_the_id_and_flags_and_starts_a_span() {
+        let given = format!("00-{ID}-b7ad6b7169203331-00");
+        let trace = Trace::continuing(Some(&given));
+        assert_eq!(trace.id(), ID);
+        assert!(trace.traceparent().ends_with("-00"));
+        assert_ne!(trace.traceparent(), given);
+    }
+
+    #[test]
+    fn replaces_what_is_not_a_traceparent() {
+        for given in [
+            format!("00-{ID}-b7ad6b7169203331-01\r\nX-Admin: 1"),
+            format!("00-{ID}-0000000000000000-01"),
+            format!("ff-{ID}-b7ad6b7169203331-01"),
+            format!("00-{ID}"),
+        ] {
+            let trace = Trace::continuing(Some(&given));
+            assert_ne!(trace.id(), ID);
+            assert!(id_and_flags(trace.traceparent()).is_some());
+        }
+    }
+}

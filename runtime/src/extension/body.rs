@@ -1,0 +1,68 @@
+//! A user's typed function, as one from JSON to JSON that cannot take the server down.
+
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Context;
+use crate::outcome::{ErrorCode, Failure};
+use crate::typed::Typed;
+
+type Erased = dyn Fn(Value, Context) -> BoxFuture<'static, Result<Value, Failure>> + Send + Sync;
+
+#[derive(Clone)]
+pub(crate) struct Body(Arc<Erased>);
+
+impl Body {
+    pub(super) fn new<Input: 'static, Output: Typed, Done>(
+        read: fn(Value) -> Result<Input, Failure>,
+        function: impl Fn(Input, Context) -> Done + Send + Sync + 'static,
+    ) -> Self
+    where
+        Done: Future<Output = Result<Output, Failure>> + Send + 'static,
+    {
+        Self(Arc::new(move |value, context| {
+            let started = read(value).map(|input| function(input, context));
+            Box::pin(async move { Ok(started?.await?.into_json()) })
+        }))
+    }
+
+    pub(crate) async fn run(&self, value: Value, context: Context) -> Result<Value, Failure> {
+        let running = AssertUnwindSafe(async { (self.0)(value, context).await });
+        running.catch_unwind().await.unwrap_or_else(|_| panicked())
+    }
+}
+
+impl fmt::Debug for Body {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Body")
+    }
+}
+
+/// A hook may be a guard, so a value that it cannot see does not get past it.
+pub(super) fn typed<T: Typed>(value: Value) -> Result<T, Failure> {
+    T::from_json(value).map_err(|_| {
+        Failure::new(
+            ErrorCode::UpstreamError,
+            "A value does not have the shape that this server's own code expects. Tell the user.",
+        )
+    })
+}
+
+pub(super) fn deserialized<T: DeserializeOwned>(value: Value) -> Result<T, Failure> {
+    serde_json::from_value(value)
+        .map_err(|cause| Failure::invalid_arguments(format!("The arguments do not fit: {cause}.")))
+}
+
+/// The panic's own message is on stderr already, and is not for the model.
+pub(super) fn panicked<T>() -> Result<T, Failure> {
+    Err(Failure::new(
+        ErrorCode::UpstreamError,
+        "This server's own code failed. Tell the user; its operator will find the cause in the log.",
+    ))
+}

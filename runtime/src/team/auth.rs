@@ -1,0 +1,252 @@
+//! Who a request is from. The server holds the API's credentials, so it is closed by default.
+
+use std::fs;
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, StatusCode};
+use ring::digest::{Digest, SHA256, digest};
+use serde_json::Value;
+use url::Url;
+use uuid::Uuid;
+
+use super::Refusal;
+use super::issuer::{Claims, Issuer, Rejection};
+use crate::caller::Caller;
+use crate::cli::tell;
+use crate::engine::Engine;
+use crate::outcome::Failure;
+use crate::secrets::Secret;
+use crate::store;
+
+pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
+const SHORTEST_TOKEN: usize = 16;
+
+#[derive(Debug)]
+pub(super) struct Auth {
+    scheme: Scheme,
+    /// The digest of the fixed token. Beside an issuer, it opens only the metrics.
+    token: Option<Digest>,
+    metadata_url: String,
+    credential_header: Option<String>,
+}
+
+#[derive(Debug)]
+enum Scheme {
+    Open,
+    Token,
+    Oauth(Box<Issuer>),
+}
+
+impl Auth {
+    pub(super) fn new(
+        engine: &Arc<Engine>,
+        address: SocketAddr,
+        public_url: &Url,
+    ) -> Result<Self, Failure> {
+        let environment = &engine.environment;
+        let variable = environment.variable("HTTP_TOKEN");
+        let mut token = environment.secret(&variable)?;
+        let refused = |message: &str| Err(Failure::not_configured(message));
+        let scheme = match (
+            environment.switch("NO_AUTH")?,
+            Issuer::configured(engine, public_url)?,
+        ) {
+            (true, _) if !address.ip().is_loopback() => {
+                return refused("--no-auth is accepted only on a loopback address.");
+            }
+            (true, None) if token.is_none() => Scheme::Open,
+            (true, _) => {
+                return refused("--no-auth contradicts the token or the issuer that is set.");
+            }
+            (false, Some(issuer)) => Scheme::Oauth(Box::new(issuer)),
+            (false, None)
+                if environment
+                    .setting("OAUTH_JWKS_URL")
+                    .or(environment.setting("OAUTH_AUDIENCE"))
+                    .is_some() =>
+            {
+                return refused("OAuth needs --oauth-issuer too.");
+            }
+            (false, None) => Scheme::Token,
+        };
+        if matches!(scheme, Scheme::Token) && token.is_none() {
+            token = Some(own_token(engine)?);
+        }
+        if let Some(token) = &token {
+            if token.expose().len() < SHORTEST_TOKEN {
+                return refused(&format!(
+                    "{variable} must have at least {SHORTEST_TOKEN} characters."
+                ));
+            }
+            engine.secrets.remember(token.expose());
+        }
+        let origin = public_url.origin().ascii_serialization();
+        Ok(Self {
+            scheme,
+            token: token.map(|token| digest(&SHA256, token.expose().as_bytes())),
+            metadata_url: format!(
+                "{origin}{METADATA_PATH}{}",
+                public_url.path().trim_end_matches('/')
+            ),
+            credential_header: engine.catalog.service.caller_credential_header.clone(),
+        })
+    }
+
+    pub(super) fn issuer(&self) -> Option<&str> {
+        match &self.scheme {
+            Scheme::Oauth(issuer) => Some(&issuer.name),
+            Scheme::Open | Scheme::Token => None,
+        }
+    }
+
+    /// Digests are compared, so the time taken tells nothing of the token.
+    pub(super) fn has_fixed_token(&self, headers: &HeaderMap) -> bool {
+        let shown = bearer(headers).map(|token| digest(&SHA256, token.as_bytes()));
+        shown
+            .zip(self.token)
+            .is_some_and(|(shown, ours)| shown.as_ref() == ours.as_ref())
+    }
+
+    pub(super) async fn caller(&self, headers: &HeaderMap) -> Result<Caller, Refusal> {
+        let invalid = || {
+            self.challenge(
+                StatusCode::UNAUTHORIZED,
+                "The token is not valid here.",
+                r#"error="invalid_token""#,
+            )
+        };
+        let mut caller = match (&self.scheme, bearer(headers)) {
+            (Scheme::Open, _) => Caller::local(),
+            (_, None) => {
+                return Err(self.challenge(
+                    StatusCode::UNAUTHORIZED,
+                    "Send a bearer token.",
+                    r#"realm="mcp""#,
+                ));
+            }
+            (Scheme::Token, _) if self.has_fixed_token(headers) => Caller::named("token"),
+            (Scheme::Token, _) => return Err(invalid()),
+            (Scheme::Oauth(issuer), Some(token)) => match issuer.verify(token).await {
+                Ok(claims) => subject(claims).ok_or_else(invalid)?,
+                Err(Rejection::Invalid) => return Err(invalid()),
+                Err(Rejection::NoKeys) => {
+                    return Err(Refusal::new(
+                        StatusCode::SERVICE_UNAVAILABLE,
+                        "The issuer's keys cannot be fetched.",
+                    ));
+                }
+            },
+        };
+        caller.credential = self.own_credential(headers)?;
+        Ok(caller)
+    }
+
+    fn own_credential(&self, headers: &HeaderMap) -> Result<Option<Secret>, Refusal> {
+        let Some(value) = self
+            .credential_header
+            .as_ref()
+            .and_then(|name| headers.get(name))
+        else {
+            return Ok(None);
+        };
+        let is_ours = |value: &&str| bearer(headers).is_some_and(|token| value.contains(token));
+        // Passing over it would make the call with the server's credential instead.
+        let value = value
+            .to_str()
+            .ok()
+            .map(str::trim)
+            .filter(|value| !value.is_empty() && !is_ours(value));
+        let message = "The API credential must be text, and not the token for this server.";
+        let value = value.ok_or_else(|| Refusal::new(StatusCode::BAD_REQUEST, message))?;
+        Ok(Some(Secret::new(value)))
+    }
+
+    pub(super) fn lacking(&self, scopes: &[String]) -> Refusal {
+        let scopes = scopes.join(" ").replace(['"', '\\'], "");
+        let parameters = format!(r#"error="insufficient_scope", scope="{scopes}""#);
+        self.challenge(
+            StatusCode::FORBIDDEN,
+            "The token lacks a scope that this needs.",
+            &parameters,
+        )
+    }
+
+    fn challenge(&self, status: StatusCode, message: &'static str, parameters: &str) -> Refusal {
+        let challenge = match self.issuer() {
+            Some(_) => format!(
+                r#"Bearer {parameters}, resource_metadata="{}""#,
+                self.metadata_url
+            ),
+            None => format!("Bearer {parameters}"),
+        };
+        Refusal {
+            status,
+            message,
+            challenge: Some(challenge),
+        }
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    Some(token.trim()).filter(|token| scheme.eq_ignore_ascii_case("bearer") && !token.is_empty())
+}
+
+fn subject(claims: Claims) -> Option<Caller> {
+    let id = claims
+        .get("sub")?
+        .as_str()
+        .filter(|id| !id.is_empty())?
+        .to_owned();
+    let granted = ["scope", "scp"].iter().filter_map(|name| claims.get(*name));
+    let granted = granted.flat_map(|value| {
+        value
+            .as_array()
+            .map_or(std::slice::from_ref(value), Vec::as_slice)
+    });
+    let scopes = granted
+        .filter_map(Value::as_str)
+        .flat_map(str::split_whitespace);
+    Some(Caller {
+        scopes: Some(scopes.map(str::to_owned).collect()),
+        claims,
+        ..Caller::named(id)
+    })
+}
+
+/// The token in the state folder, which the first start makes.
+fn own_token(engine: &Engine) -> Result<Secret, Failure> {
+    let path =
+        store::state_folder(&engine.environment, engine.catalog.api.name)?.join("http-token");
+    let token = read_or_make(&path).map_err(|cause| {
+        Failure::not_configured(format!(
+            "The token in {} cannot be used: {cause}.",
+            path.display()
+        ))
+    })?;
+    tell(&format!(
+        "Clients must send the bearer token that is kept in {}",
+        path.display()
+    ));
+    Ok(token)
+}
+
+fn read_or_make(path: &Path) -> io::Result<Secret> {
+    let mut file = store::private_file(path)?
+        .create(true)
+        .truncate(false)
+        .read(true)
+        .open(path)?;
+    // Two servers that start at once must end up with the same token.
+    fs::File::lock(&file)?;
+    let mut token = io::read_to_string(&file)?.trim().to_owned();
+    if token.is_empty() {
+        token = format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
+        writeln!(file, "{token}")?;
+    }
+    Ok(Secret::new(token))
+}

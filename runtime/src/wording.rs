@@ -1,0 +1,56 @@
+//! Small pieces of the sentences that the server says.
+
+/// Longer than any name that could have been meant.
+const LONGEST_QUOTED_NAME: usize = 80;
+const LONGEST_HEADLINE: usize = 160;
+const LEAST_LIKENESS: f64 = 0.6;
+
+/// Says that there is no such thing, and which name may have been meant.
+pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let name = shortened(name, LONGEST_QUOTED_NAME);
+    let nearest = known
+        .map(|other| (strsim::normalized_damerau_levenshtein(name, other), other))
+        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
+        .max_by(|left, right| left.0.total_cmp(&right.0));
+    match nearest {
+        Some((_, nearest)) => format!("There is no {kind} {name:?}. Did you mean {nearest:?}?"),
+        None => format!("There is no {kind} {name:?}."),
+    }
+}
+
+/// The first sentence of a description.
+pub(crate) fn headline(description: &str) -> &str {
+    let line = description.lines().next().unwrap_or_default();
+    let sentence = line.split(". ").next().unwrap_or_default();
+    let sentence = sentence.split('。').next().unwrap_or_default();
+    shortened(sentence, LONGEST_HEADLINE).trim_end_matches(['.', ' '])
+}
+
+pub(crate) fn shortened(text: &str, characters: usize) -> &str {
+    match text.char_indices().nth(characters) {
+        Some((end, _)) => &text[..end],
+        None => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_a_name_that_is_near() {
+        let say = |name| unknown("tool", name, ["get_order", "list_orders"].into_iter());
+        assert_eq!(
+            say("get_ordre"),
+            r#"There is no tool "get_ordre". Did you mean "get_order"?"#
+        );
+        assert_eq!(say("a\nb"), r#"There is no tool "a\nb"."#);
+    }
+
+    #[test]
+    fn a_headline_is_the_first_sentence() {
+        assert_eq!(headline("Get v1.2 files. Then more."), "Get v1.2 files");
+        assert_eq!(headline("查询订单。其他"), "查询订单");
+        assert_eq!(headline("One.\nTwo"), "One");
+    }
+}
