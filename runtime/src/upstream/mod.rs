@@ -264,4 +264,6 @@ fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
 }
 
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
