@@ -108,8 +108,8 @@ fn without_scheme<'a>(scheme: &str, secret: &'a str) -> &'a str {
 }
 
 fn sensitive(text: &str) -> Result<HeaderValue, &'static str> {
-    let mut value =
-        HeaderValue::try_from(text).map_err(|_| "holds a line break or a control character")?;
+    let mut value = HeaderValue::try_from(text)
+        .map_err(|_| "holds a line break or another character that is not plain ASCII")?;
     value.set_sensitive(true);
     Ok(value)
 }

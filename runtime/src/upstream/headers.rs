@@ -89,7 +89,7 @@ impl FixedHeaders {
     /// Remembers the value if the name suggests a secret.
     fn header(&self, name: &str, text: &str) -> Option<(HeaderName, HeaderValue)> {
         let name = HeaderName::try_from(name).ok()?;
-        let mut value = HeaderValue::try_from(text).ok()?;
+        let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
         if SECRET_WORDS.iter().any(|word| name.as_str().contains(word)) {
             value.set_sensitive(true);
             self.secrets.remember(text);
@@ -156,7 +156,8 @@ pub(super) fn add_cookies(headers: &mut HeaderMap, cookies: &HeaderValue) {
     let is_kept = |old: &&str| !old.is_empty() && new.split(';').all(|new| name(new) != name(old));
     let kept = old.split(';').map(str::trim).filter(is_kept);
     let all: Vec<&str> = std::iter::once(new.as_ref()).chain(kept).collect();
-    let mut all = HeaderValue::try_from(all.join("; ")).unwrap_or_else(|_| cookies.clone());
+    let mut all =
+        HeaderValue::from_bytes(all.join("; ").as_bytes()).unwrap_or_else(|_| cookies.clone());
     all.set_sensitive(true);
     headers.insert(COOKIE, all);
 }

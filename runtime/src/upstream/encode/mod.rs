@@ -174,7 +174,7 @@ impl Encoder<'_> {
                 target: Target::Header,
             };
             let text = speller.inline(&parameter.name, value).map_err(refused)?;
-            let value = HeaderValue::try_from(text).map_err(|_| {
+            let value = HeaderValue::from_bytes(text.as_bytes()).map_err(|_| {
                 refused("is sent as a header, and must not hold line breaks or control characters")
             })?;
             headers.insert(name, value);
