@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use http::StatusCode;
-use http::header::RETRY_AFTER;
 use jiff::Timestamp;
 
 use super::complaint;
 use super::lens::Lens;
 use crate::outcome::{ErrorCode, Failure};
 use crate::reply::Reply;
+use crate::upstream::retry_after;
 
 pub(super) fn of(reply: &Reply, lens: &Lens<'_>) -> Failure {
     let is_exhausted = header(reply, "x-ratelimit-remaining") == Some("0");
-    let wait = retry_after(reply).or_else(|| limit_reset(reply).filter(|_| is_exhausted));
+    let wait = retry_after(&reply.headers).or_else(|| limit_reset(reply).filter(|_| is_exhausted));
     // Some APIs, GitHub among them, answer 403 when a rate limit is used up.
     let is_limited = reply.status == StatusCode::FORBIDDEN && (is_exhausted || wait.is_some());
     let status = if is_limited {
@@ -90,14 +90,6 @@ fn meaning(status: StatusCode) -> (ErrorCode, bool, &'static str) {
 
 fn header<'a>(reply: &'a Reply, name: &str) -> Option<&'a str> {
     Some(reply.headers.get(name)?.to_str().ok()?.trim())
-}
-
-fn retry_after(reply: &Reply) -> Option<Duration> {
-    let text = header(reply, RETRY_AFTER.as_str())?;
-    match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => Some(until(jiff::fmt::rfc2822::parse(text).ok()?.timestamp())),
-    }
 }
 
 /// `X-RateLimit-Reset` is a Unix time in some APIs and a number of seconds in others.

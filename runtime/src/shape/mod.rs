@@ -99,7 +99,7 @@ impl Shaper {
         offset: usize,
     ) -> Outcome {
         let document = self.kept.find(caller, result_id).await?;
-        let steps = path::parse(path.unwrap_or_default());
+        let steps = path::parse(path.unwrap_or_default())?;
         let cutter = cutter(&document.definition.shape);
         let request = page::Request {
             steps: &steps,

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::cut::label;
 use super::json::unquote;
+use crate::outcome::Failure;
+
+const MOST_BYTES: usize = 16 << 10;
 
 /// What a list at the root is called, having no name of its own.
 pub(super) const ROOT_LIST: &str = "items";
@@ -54,11 +57,13 @@ impl fmt::Display for Step {
 /// The steps that remain after the member `name`, if `steps` lead into it. The dots of a name need
 /// no quotes where that is not ambiguous.
 pub(super) fn follow<'s>(steps: &'s [Step], name: &str) -> Option<&'s [Step]> {
-    let label = label(name);
-    let (mut name, mut steps) = (&*label, steps);
-    if let Some(rest) = steps.strip_prefix(&[Step::All]) {
-        return Some(rest);
-    }
+    let past_any = steps.strip_prefix(&[Step::All]);
+    past_any
+        .or_else(|| past(steps, name))
+        .or_else(|| past(steps, &label(name)))
+}
+
+fn past<'s>(mut steps: &'s [Step], mut name: &str) -> Option<&'s [Step]> {
     while let Some((step, rest)) = steps.split_first() {
         match name.strip_prefix(&*step.name())? {
             "" => return Some(rest),
@@ -73,8 +78,13 @@ pub(super) fn print(steps: &[Step]) -> String {
     steps.join(".")
 }
 
-/// Reads `a.0."b.c"`, and `a[0]` as models like to write it. Any text is some path.
-pub(super) fn parse(path: &str) -> Vec<Step> {
+/// Reads `a.0."b.c"`, and `a[0]` as models like to write it.
+pub(super) fn parse(path: &str) -> Result<Vec<Step>, Failure> {
+    if path.len() > MOST_BYTES {
+        return Err(Failure::invalid_arguments(
+            "`path` is longer than any in a result.",
+        ));
+    }
     let mut steps = Vec::new();
     let mut rest = path;
     while !rest.is_empty() {
@@ -84,7 +94,7 @@ pub(super) fn parse(path: &str) -> Vec<Step> {
         steps.push(step);
         rest = after.strip_prefix('.').unwrap_or(after);
     }
-    steps
+    Ok(steps)
 }
 
 fn quoted(text: &str) -> Option<(Step, &str)> {

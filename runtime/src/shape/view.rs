@@ -19,6 +19,11 @@ use crate::contract::{REDACTED, SummaryField};
 pub(super) const MOST_DEPTH: usize = 100;
 const TOO_DEEP: &str = "[left out: nested more than 100 levels deep]";
 
+/// How far a field's siblings are searched, so that a wide object does not take quadratic time.
+const MOST_SIBLINGS: usize = 256;
+
+const SAMPLE_TIME: &str = "\"1970-01-01T00:00:00Z\"";
+
 #[derive(Clone)]
 pub(super) struct View<'a> {
     lens: &'a Lens<'a>,
@@ -201,6 +206,10 @@ impl<'a> View<'a> {
             "false" => Content::Scalar(false.into()),
             _ if literal.starts_with('"') => match unquote(literal) {
                 text if secrecy.hides_text(&text) => redacted,
+                // JSON that travels inside a string has secret fields like any other.
+                text if text.starts_with(['{', '[']) && text.contains("\":") => {
+                    Content::Text(self.lens.clean_prose(&text).into())
+                }
                 text => Content::Text(scrubber.scrub(text)),
             },
             _ if secrecy.hides_number() || scrubber.finds(literal.as_bytes()) => redacted,
@@ -299,16 +308,16 @@ impl<'a> View<'a> {
             ..self.clone()
         };
         let name = format!("{shown_name}_iso");
-        let is_free = siblings.iter().all(|(sibling, _)| *sibling != name);
+        let is_free = siblings
+            .iter()
+            .take(MOST_SIBLINGS)
+            .all(|(it, _)| *it != name);
         is_free.then(|| (name.into(), twin))
     }
 }
 
-const SAMPLE_TIME: &str = "\"1970-01-01T00:00:00Z\"";
-
 fn has_secret_label(members: &Members<'_>) -> bool {
-    // The label stands next to its value, and the bound keeps a wide object cheap.
-    members.iter().take(16).any(|(name, json)| {
+    members.iter().take(MOST_SIBLINGS).any(|(name, json)| {
         matches!(json, Json::Closed(label) if is_secret_label(name, label.trim_matches('"')))
     })
 }

@@ -51,7 +51,7 @@ impl Cutter {
         built
     }
 
-    fn brief_items(self, items: &[View<'_>], room: usize) -> ListBuilder {
+    pub(super) fn brief_items(self, items: &[View<'_>], room: usize) -> ListBuilder {
         if !items.iter().all(View::is_object) {
             return self.shared_items(items, room);
         }

@@ -9,7 +9,7 @@ use super::{Cutter, Detail, ObjectBuilder, Piece, label, member_overhead, table}
 use crate::shape::name::Bare;
 use crate::shape::omitted::{Loss, Omission, Way};
 use crate::shape::paging;
-use crate::shape::view::{Member, View};
+use crate::shape::view::{Content, Member, View};
 
 /// A member up to this size is shown whole, and a larger one gets at least this much.
 const LIGHT: usize = 200;
@@ -51,7 +51,8 @@ impl Cutter {
         let payload = heaviest
             .filter(|(_, (_, it))| it.weight() > room / 2)
             .map(|(at, _)| at);
-        let order = self.by_importance(&members, payload);
+        let is_resource = members.iter().any(rank::identifies);
+        let order = self.by_importance(&members, payload, is_resource);
         let mut slots = Vec::new();
         let mut left = room.saturating_sub(2);
         let mut held_back = 0;
@@ -78,7 +79,6 @@ impl Cutter {
                 held_back = left / 2;
             }
         }
-        let is_resource = members.iter().any(rank::identifies);
         let mut piece = self.share_out(slots, left, is_resource);
         piece.omissions.extend(rank::omissions(dropped));
         piece
@@ -116,10 +116,12 @@ impl Cutter {
         self,
         members: &'m [Member<'a>],
         payload: Option<usize>,
+        is_resource: bool,
     ) -> Vec<(Rank, usize, &'m Member<'a>)> {
         let ranked = |(position, member): (usize, &'m Member<'a>)| {
             let (name, view) = member;
-            let pages = paging::is_paging(Bare::of(name).as_str()) || paging::holds_paging(name);
+            let pages = paging::is_paging(Bare::of(name).as_str())
+                || (!is_resource && paging::holds_paging(name));
             let rank = match Rank::of(name, view) {
                 _ if payload == Some(position) => Rank::Identity,
                 _ if pages && (!view.is_nested() || view.weight() < 16 * LIGHT) => Rank::Paging,
@@ -168,13 +170,13 @@ impl Cutter {
         let mut heavy: Vec<_> = slots.iter_mut().filter(|it| it.piece.is_none()).collect();
         heavy.sort_by_cached_key(|slot| slot.view.weight());
         let count = heavy.len();
+        let total: usize = heavy.iter().map(|slot| slot.view.weight()).sum();
         for (done, slot) in heavy.into_iter().enumerate() {
             let share = slot.reserved + spare / (count - done);
-            let is_related = is_resource && !rank::is_wrapper(&slot.name);
+            let is_most_of_it = slot.view.weight() > (total / 4 * 3).max(share);
+            let is_related = is_resource && !is_most_of_it && !rank::is_wrapper(&slot.name);
             let piece = match self.detail {
-                Detail::Brief if slot.view.is_object() && is_related => {
-                    self.related(slot.view, share)
-                }
+                Detail::Brief if is_related => self.related(slot.view, share),
                 _ => self.cut(slot.view, share),
             };
             spare = (spare + slot.reserved).saturating_sub(piece.size);
@@ -188,8 +190,19 @@ impl Cutter {
         built.finish()
     }
 
-    /// An object inside a resource: in brief if it is a resource of its own.
+    /// A member of a resource. Other resources in it come in brief, even if they would fit.
     fn related(self, view: &View<'_>, room: usize) -> Piece {
+        if view.is_list()
+            && let Content::List(list) = view.open()
+        {
+            let items: Vec<_> = list.items_from(0).take(self.max_items).collect();
+            let are_resources = items
+                .first()
+                .is_some_and(|it| it.fields().iter().any(rank::identifies));
+            if are_resources {
+                return self.brief_items(&items, room).finish(list.len());
+            }
+        }
         let brief = || table::brief(std::slice::from_ref(view), room.min(RELATED_ROOM), 0).pop();
         let brief = view
             .fields()

@@ -50,13 +50,13 @@ static DESCRIPTIONS: Names = Names::new(
     "description summary body message text content snippet excerpt bodypreview comment note \
      created createdat createdon createdtime createddate createddatetime creationtime \
      creationtimestamp creationdate date time timestamp start starttime receiveddatetime \
-     user author owner from sender customer customerid",
+     user author owner from sender customer customerid head base",
 );
 
 static CONTEXT: Names = Names::new(
     "updated updatedat modified modifiedat lastmodified lastmodifieddatetime end endtime duedate \
-     assignee actor creator to labels tags category language event version head base private draft \
-     archived active enabled paid deleted reason",
+     assignee actor creator to labels tags category language event version visibility private draft \
+     archived active enabled paid deleted reason closedat mergedat",
 );
 
 static CONTEXT_ENDINGS: Names = Names::new("name number branch amount");
@@ -84,7 +84,7 @@ impl Rank {
         let is_state = STATE_ENDINGS.has_end_of(bare) || STATES.has(bare);
         if BULK.has(bare) || BULK_ENDINGS.has_end_of(bare) {
             Self::Bulk
-        } else if is_blank(json) && !(is_state && json == "false") {
+        } else if is_blank(json) && !is_state && !(json == "false" && CONTEXT.has(bare)) {
             Self::Blank
         } else if NAMES.has(bare) || IDS.has(bare) {
             if value.is_nested() {
@@ -108,8 +108,9 @@ impl Rank {
     }
 }
 
+/// Whether a member marks its object as a resource. Envelopes have a `code` or a page's `number` too.
 pub(in crate::shape) fn identifies((name, value): &Member<'_>) -> bool {
-    Rank::of(name, value) == Rank::Identity
+    Rank::of(name, value) == Rank::Identity && !matches!(&**name, "code" | "number" | "path")
 }
 
 pub(super) fn is_wrapper(name: &str) -> bool {

@@ -8,10 +8,13 @@ use crate::shape::view::{Content, Member, View};
 
 const MOST_ITEMS: usize = 4;
 
-/// Of an object that has neither name nor id, such as an amount with its currency.
+/// Of an object that has no id, such as an amount with its currency.
 const MOST_FIELDS: usize = 3;
 
 const MOST_LEVELS: usize = 3;
+
+/// Beside a name, a longer id costs more than it tells.
+const LONGEST_ID_BESIDE_NAME: usize = 24;
 
 pub(super) fn cell(view: &View<'_>, excerpt: usize) -> Piece {
     at_level(view, excerpt, 0)
@@ -57,19 +60,23 @@ fn telling<'m, 'a>(members: &'m [Member<'a>]) -> Vec<&'m Member<'a>> {
             .map(|(_, member)| member)
     };
     let name = best(&NAMES);
-    // A long id beside a name costs more than it tells.
-    let id = best(&IDS).filter(|(_, id)| name.is_none() || id.weight() <= 24);
-    if name.or(id).is_some() {
-        return id.into_iter().chain(name).collect();
+    match (best(&IDS), name) {
+        (Some(id), Some(name)) if id.1.weight() <= LONGEST_ID_BESIDE_NAME => return vec![id, name],
+        (Some(_), Some(only)) | (Some(only), None) => return vec![only],
+        (None, _) => {}
     }
+    // Without an id it cannot be looked up, so it says a little more.
+    let (least, most) = match name {
+        Some(_) => (Rank::Description, MOST_FIELDS - 1),
+        None => (Rank::Page, MOST_FIELDS),
+    };
+
     let ranked = members
         .iter()
         .map(|member| (Rank::of(&member.0, &member.1), member));
-    let mut ranked: Vec<_> = ranked.filter(|(rank, _)| *rank <= Rank::Page).collect();
+    let tells = |(rank, _): &(Rank, _)| *rank <= least && *rank != Rank::Identity;
+    let mut ranked: Vec<_> = ranked.filter(tells).collect();
     ranked.sort_by_key(|(rank, _)| *rank);
-    ranked
-        .into_iter()
-        .take(MOST_FIELDS)
-        .map(|(_, member)| member)
-        .collect()
+    let others = ranked.into_iter().map(|(_, member)| member);
+    name.into_iter().chain(others).take(most).collect()
 }

@@ -116,12 +116,20 @@ impl<'a> Table<'a> {
         columns
     }
 
-    /// Takes the most telling columns that fit. Says whether all that identify a row did.
+    /// Takes the most telling columns that fit. Says whether all ids, names and states did.
     fn choose(&mut self, room: usize) -> bool {
         let mut order: Vec<_> = self.columns.iter().map(Column::rank).zip(0..).collect();
         rank::demote_many_links(order.iter_mut().map(|(rank, _)| rank).collect());
-        order
-            .sort_by_cached_key(|&(rank, at)| (rank, self.columns.get(at).map(Column::is_uniform)));
+        order.sort_by_cached_key(|&(rank, at)| {
+            // Context that is the same in every row yields to any field that varies.
+            let is_uniform = self.columns.get(at).is_some_and(Column::is_uniform);
+            let tier = if rank == Rank::Context && is_uniform {
+                Rank::Other
+            } else {
+                rank
+            };
+            (tier, is_uniform, rank)
+        });
         let comfortable = room.min(COMFORTABLE_SIZE);
         let excerpt = LEAST_EXCERPT.max(comfortable / self.row_count / 4);
         let (mut size, mut are_identified) = (0, true);
@@ -144,7 +152,7 @@ impl<'a> Table<'a> {
             {
                 Some(cost) => size += cost,
                 None => {
-                    are_identified &= rank != Rank::Identity;
+                    are_identified &= rank > Rank::State;
                     dropped.push((rank, at));
                 }
             }

@@ -23,7 +23,7 @@ static COLLECTION_ENDINGS: Names = Names::new(
 static HARMLESS_TOKENS: Names = Names::new(
     "page paging pagination next prev previous continuation continue cursor scroll skip start \
      starting resume marker offset after before forward backward sync delta change sequence \
-     idempotency clientrequest confirmation",
+     idempotency clientrequest",
 );
 
 /// Fields that say something about a secret without giving it away.
@@ -40,7 +40,7 @@ pub(super) fn secrecy(name: &str, parent: Option<&str>) -> Secrecy {
     let word = word.strip_suffix("confirmation").unwrap_or(word);
     if let Some(purpose) = word.strip_suffix("token") {
         let pages = purpose.is_empty() && parent.is_some_and(paging::holds_paging);
-        if pages || HARMLESS_TOKENS.has_end_of(purpose) {
+        if pages || purpose.starts_with("next") || HARMLESS_TOKENS.has_end_of(purpose) {
             return Secrecy::Open;
         }
         // A number here is a count or a price.

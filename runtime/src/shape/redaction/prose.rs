@@ -15,7 +15,8 @@ pub(in crate::shape) fn hide_in_prose(text: &str, rules: Rules<'_>) -> String {
         rest = after;
         if let Some((notation, from_value)) = field {
             let (from_value, after_value) = notation.split_value(from_value);
-            if from_value.len() > after_value.len() {
+            let value = from_value.strip_suffix(after_value).unwrap_or_default();
+            if !matches!(value, "" | "null" | "true" | "false") {
                 shown.extend(after.strip_suffix(from_value));
                 shown.push_str(REDACTED);
                 rest = after_value;

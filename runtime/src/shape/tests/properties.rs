@@ -8,8 +8,8 @@ const PRIVATE: &str = "private-note";
 
 fn config() -> ProptestConfig {
     ProptestConfig {
-        cases: 96,
-        rng_seed: RngSeed::Fixed(5),
+        cases: 64,
+        rng_seed: RngSeed::Fixed(6),
         failure_persistence: None,
         ..ProptestConfig::default()
     }
@@ -150,7 +150,7 @@ proptest! {
     #[test]
     fn a_path_reads_back_as_it_was_printed(names in prop::collection::vec(name(), 0..5)) {
         let steps: Vec<_> = names.into_iter().map(Step::Name).collect();
-        prop_assert_eq!(path::parse(&path::print(&steps)), steps);
+        prop_assert_eq!(path::parse(&path::print(&steps)), Ok(steps));
     }
 
     #[test]

@@ -123,6 +123,7 @@ fn fields_are_hidden_in_text_too() {
             "db:\n  password: a b\n  host: h",
             "db:\n  password: [REDACTED]\n  host: h",
         ),
+        ("has_password=true", "has_password=true"),
         ("Your password: too short", "Your password: too short"),
     ] {
         assert_eq!(
@@ -130,6 +131,15 @@ fn fields_are_hidden_in_text_too() {
             shown
         );
     }
+}
+
+#[test]
+fn fields_are_hidden_in_json_inside_a_string() {
+    let result = Tool::plain().result(&ok(&json!({"payload": r#"{"id":1,"password":"p"}"#})));
+    assert_eq!(
+        result["data"]["payload"],
+        r#"{"id":1,"password":"[REDACTED]"}"#
+    );
 }
 
 #[test]
