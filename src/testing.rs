@@ -1,6 +1,11 @@
 //! What the unit tests of several modules share.
 
 use proptest::test_runner::{Config, RngSeed};
+use serde_json::{Value, json};
+
+use crate::api::{Api, Schemas};
+use crate::load::File;
+use crate::{normalise, schema};
 
 /// Settings that make a property test the same on every run.
 pub(crate) fn seeded() -> Config {
@@ -9,4 +14,32 @@ pub(crate) fn seeded() -> Config {
         failure_persistence: None,
         ..Config::default()
     }
+}
+
+pub(crate) fn yaml(text: &str) -> Value {
+    File::parse("test.yaml", text).unwrap().value
+}
+
+/// An API whose one operation takes `body`. A schema refers to one of `shared` as `#/NAME`.
+pub(crate) fn api_taking(body: &Value, shared: &Value) -> Api {
+    let spec = json!({
+        "openapi": "3.0.3",
+        "paths": {"/": {"post": {"requestBody": {"content": {"application/json": {"schema": body}}}}}},
+        "components": {"schemas": shared},
+    });
+    normalise::from_text(&spec.to_string().replace("\"#/", "\"#/components/schemas/")).unwrap()
+}
+
+/// What [`api_taking`] makes of `body` and `shared`.
+pub(crate) fn normalised(body: &Value, shared: &Value) -> (Value, Schemas) {
+    let mut api = api_taking(body, shared);
+    let mut body = api.operations.remove(0).signature.unwrap().body.unwrap();
+    (body.content.remove(0).schema.unwrap_or(json!({})), api.schemas)
+}
+
+/// Compiles a normalised schema as a server would.
+pub(crate) fn validator(schema: &Value, schemas: &Schemas) -> jsonschema::Validator {
+    let mut root = schema::for_request(schema, schemas);
+    root["$defs"] = json!(schema::shared([&root], schemas));
+    jsonschema::draft202012::new(&root).unwrap_or_else(|error| panic!("{error} in {root}"))
 }

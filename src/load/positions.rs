@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Marker, Parser};
+use granit_parser::{Event, Marker, Parser};
 
 /// Lines and columns by JSON pointer.
 #[derive(Debug, Default)]
@@ -26,10 +26,10 @@ impl Positions {
         let mut open: Vec<Open> = Vec::new();
         for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
             let awaits = match event {
-                Event::SequenceStart(..) => Some(Awaits::Item(0)),
-                Event::MappingStart(..) => Some(Awaits::Key),
-                Event::Scalar(..) | Event::Alias(_) => None,
-                Event::SequenceEnd | Event::MappingEnd => {
+                Event::SequenceStart { .. } => Some(Awaits::Item(0)),
+                Event::MappingStart { .. } => Some(Awaits::Key),
+                Event::Scalar { .. } | Event::Alias { .. } => None,
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                     open.pop();
                     continue;
                 }
@@ -64,7 +64,7 @@ impl Open {
             Awaits::ValueAt(pointer) => (pointer.clone(), Awaits::Key),
             Awaits::Key => {
                 let key = match event {
-                    Event::Scalar(key, ..) => key.replace('~', "~0").replace('/', "~1"),
+                    Event::Scalar { value, .. } => value.replace('~', "~0").replace('/', "~1"),
                     _ => String::new(),
                 };
                 let pointer = format!("{}/{key}", self.pointer);

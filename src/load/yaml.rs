@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::{Map, Value};
 
 use super::repeats::{Repeats, repeated};
@@ -38,14 +38,17 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<Event<'a>, Diagnostic> {
         match self.events.next_event() {
-            None => Ok(Event::StreamEnd),
+            None => Err(invalid("the file ends too early")),
             Some(Ok((event, span))) => {
                 self.at = span.start;
                 Ok(event)
             }
             Some(Err(error)) => {
                 self.at = *error.marker();
-                Err(invalid(error.info()))
+                Err(match error.kind() {
+                    ErrorKind::RecursionLimitExceeded => too_deep(),
+                    _ => invalid(&error.info()),
+                })
             }
         }
     }
@@ -55,8 +58,10 @@ impl<'a> Reader<'a> {
         let mut document = Value::Null;
         loop {
             match self.next()? {
-                Event::StreamEnd => return Ok(document),
-                Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd => {}
+                Event::StreamEnd { .. } => return Ok(document),
+                Event::StreamStart { .. }
+                | Event::DocumentStart { .. }
+                | Event::DocumentEnd { .. } => {}
                 first => {
                     let start = self.at;
                     match self.value(first, repeats, 0)? {
@@ -81,13 +86,17 @@ impl<'a> Reader<'a> {
         depth: usize,
     ) -> Result<Value, Diagnostic> {
         let (value, anchor) = match first {
-            Event::Scalar(text, style, anchor, tag) => {
-                (scalar(&text, style, tag.as_deref()), anchor)
-            }
-            Event::Alias(anchor) => return self.alias(anchor, depth),
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => (scalar(&value, style, tag.as_deref()), anchor_id),
+            Event::Alias { anchor_id, .. } => return self.alias(anchor_id, depth),
             _ if depth >= MOST_DEPTH => return Err(too_deep()),
-            Event::SequenceStart(anchor, _) => (self.list(repeats, depth + 1)?, anchor),
-            Event::MappingStart(anchor, _) => (self.mapping(repeats, depth + 1)?, anchor),
+            Event::SequenceStart { anchor_id, .. } => (self.list(repeats, depth + 1)?, anchor_id),
+            Event::MappingStart { anchor_id, .. } => (self.mapping(repeats, depth + 1)?, anchor_id),
             _ => return Err(invalid("a value is missing")),
         };
         if anchor != 0 {
@@ -110,7 +119,7 @@ impl<'a> Reader<'a> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
-                Event::SequenceEnd => return Ok(Value::Array(items)),
+                Event::SequenceEnd { .. } => return Ok(Value::Array(items)),
                 first => items.push(self.value(first, repeats, depth)?),
             }
         }
@@ -122,9 +131,8 @@ impl<'a> Reader<'a> {
         loop {
             let first = self.next()?;
             let key_start = self.at;
-            let merges =
-                matches!(&first, Event::Scalar(key, ScalarStyle::Plain, ..) if key == "<<");
-            if first == Event::MappingEnd {
+            let merges = matches!(first.scalar(), Some(("<<", ScalarStyle::Plain { .. })));
+            if matches!(first, Event::MappingEnd { .. }) {
                 break;
             }
             let key = self.key(first, depth)?;
@@ -147,7 +155,11 @@ impl<'a> Reader<'a> {
     /// A key as it is spelled, so that `200` and `1.10` are text.
     fn key(&mut self, first: Event<'a>, depth: usize) -> Result<String, Diagnostic> {
         match first {
-            Event::Scalar(text, _, 0, _) => Ok(text.into_owned()),
+            Event::Scalar {
+                value,
+                anchor_id: 0,
+                ..
+            } => Ok(value.into_owned()),
             first => Ok(match self.value(first, Repeats::Anywhere, depth)? {
                 Value::String(text) => text,
                 // An unquoted `{{placeholder}}` in an example is a mapping with such a key.
@@ -198,7 +210,8 @@ fn mappings_to_merge(value: Value) -> Result<Vec<Map<String, Value>>, Diagnostic
 /// YAML 1.2's types, except that only JSON's spellings are numbers: `01234` stays text, and
 /// becomes a number later if the spec needs one there.
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
-    if style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str") {
+    let is_plain = matches!(style, ScalarStyle::Plain { .. });
+    if !is_plain || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str")) {
         return text.into();
     }
     match text {
@@ -213,9 +226,6 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
 }
 
 fn invalid(cause: &str) -> Diagnostic {
-    if cause.contains("recursion limit") {
-        return too_deep();
-    }
     Diagnostic::new(format!("this is not valid YAML: {cause}"))
         .remedy("Indent with spaces, and quote text that holds `: ` or opens with a symbol.")
 }

@@ -1,0 +1,124 @@
+use super::{from_text, openapi, post};
+use crate::api::SecurityKind;
+use crate::contract::Place;
+
+#[test]
+fn what_is_no_supported_spec_is_refused() {
+    for (text, cause) in [
+        ("# nothing", "api.yaml: the file is empty"),
+        (
+            "asyncapi: 3.0.0",
+            "api.yaml: this is not an OpenAPI document",
+        ),
+        ("[1]", "api.yaml: this is not an OpenAPI document"),
+        (
+            "swaggerVersion: 1.2",
+            "api.yaml: version 1.2 is not supported",
+        ),
+        ("openapi: 4.0.0", "api.yaml: version 4.0.0 is not supported"),
+        (
+            "openapi: 3.0\npaths: [a]",
+            "api.yaml: `paths` cannot be read",
+        ),
+    ] {
+        let error = from_text(text).unwrap_err().to_string();
+        assert!(error.starts_with(cause), "{error}");
+    }
+}
+
+#[test]
+fn numbers_may_stand_for_text() {
+    let api =
+        from_text("swagger: 2.0\ninfo: {title: 2048, version: 1.10}\ntags: [{name: 1}]").unwrap();
+    assert_eq!(
+        [api.title, api.version, api.tags[0].name.clone()],
+        ["2048", "1.10", "1"]
+    );
+}
+
+#[test]
+fn servers_become_urls() {
+    for (text, expected) in [
+        ("", vec![]),
+        (
+            "servers: [{url: /v1}, {url: //a.test}]",
+            vec!["/v1", "https://a.test"],
+        ),
+        (
+            "servers: [{url: 'https://{a}.test:{p}/{v}', variables: {p: {default: 8443}, v: {enum: [v2]}}}]",
+            vec!["https://{a}.test:8443/v2"],
+        ),
+        (
+            "host: a.test\nbasePath: /v1\nschemes: [http, https]",
+            vec!["https://a.test/v1"],
+        ),
+        (
+            "host: a.test:81\nschemes: [http]",
+            vec!["http://a.test:81/"],
+        ),
+        ("basePath: /v1", vec!["/v1"]),
+    ] {
+        assert_eq!(openapi(text).servers, expected, "{text}");
+    }
+    assert_eq!(
+        post("/", "{servers: [{url: /own}]}", "").unwrap().servers,
+        ["/own"]
+    );
+}
+
+#[test]
+fn security_schemes_of_both_generations_are_read() {
+    let oauth = |url: &str| SecurityKind::Oauth2 {
+        token_url: Some(url.into()),
+    };
+    for (scheme, expected) in [
+        (
+            "{type: basic}",
+            SecurityKind::Http {
+                scheme: "basic".into(),
+            },
+        ),
+        (
+            "{type: http, scheme: Bearer}",
+            SecurityKind::Http {
+                scheme: "Bearer".into(),
+            },
+        ),
+        (
+            "{type: apikey, in: Cookie, name: k}",
+            SecurityKind::ApiKey {
+                place: Place::Cookie,
+                name: "k".into(),
+            },
+        ),
+        (
+            "{type: oauth2, flow: application, tokenUrl: /a}",
+            oauth("/a"),
+        ),
+        (
+            "{type: oauth2, flows: {password: {tokenUrl: /a}, clientCredentials: {tokenUrl: /b}}}",
+            oauth("/b"),
+        ),
+        ("{type: openIdConnect}", SecurityKind::OpenIdConnect),
+        ("{type: mutualTLS}", SecurityKind::MutualTls),
+    ] {
+        let api = openapi(&format!("components: {{securitySchemes: {{s: {scheme}}}}}"));
+        assert_eq!(api.security_schemes["s"].kind, expected);
+    }
+    let api = openapi("securityDefinitions: {s: {type: apiKey, in: body, name: k}}");
+    assert!(
+        matches!(&api.security_schemes["s"].kind, SecurityKind::Broken(why) if why.contains("`body`"))
+    );
+}
+
+#[test]
+fn an_operation_inherits_security_unless_it_has_its_own() {
+    let security = |operation| {
+        post("/", operation, "security: [{a: [read]}, {}]")
+            .unwrap()
+            .security
+    };
+    assert_eq!(security("{}").len(), 2);
+    assert_eq!(security("{}")[0]["a"], ["read"]);
+    assert!(security("{security: []}").is_empty());
+}
