@@ -210,7 +210,9 @@ impl<'a> Call<'a> {
                 reply.body = body.into();
             }
             for value in reply.headers.values_mut() {
-                if let Some(Ok(scrubbed)) = scrubbed(value.as_bytes()).map(HeaderValue::try_from) {
+                if let Some(text) = scrubbed(value.as_bytes())
+                    && let Ok(scrubbed) = HeaderValue::from_bytes(text.as_bytes())
+                {
                     *value = scrubbed;
                 }
             }

@@ -31,7 +31,6 @@ use exchange::Rules;
 pub(crate) use exchange::retry_after;
 use headers::FixedHeaders;
 pub(crate) use prepared::Prepared;
-pub(crate) use probe::Finding;
 #[cfg(feature = "http")]
 pub(crate) use servers::is_loopback;
 use servers::{Server, Servers};
@@ -206,7 +205,8 @@ impl Upstream {
     #[cfg(feature = "http")]
     pub(crate) fn client_for(&self, url: &Url) -> Result<reqwest::Client, Failure> {
         self.transport
-            .client(url, crate::contract::DEFAULT_CONNECT_TIMEOUT)
+            .clients
+            .get(url, crate::contract::DEFAULT_CONNECT_TIMEOUT)
     }
 
     fn encoder<'a>(&'a self, definition: &'a Definition, arguments: &'a Arguments) -> Encoder<'a> {

@@ -104,7 +104,7 @@ impl Grant {
         let in_form = self.client_secret.is_none() || self.prefers_form.load(Ordering::Relaxed);
         let (mut status, mut answer) = self.ask(refresh_token.as_ref(), in_form).await?;
         // The standard allows both places for a client's secret, and endpoints insist on either.
-        if !in_form && !is_transient(status) && answer.get("access_token").is_none() {
+        if !in_form && may_refuse_client(status, &answer) {
             (status, answer) = self.ask(refresh_token.as_ref(), true).await?;
             self.prefers_form
                 .store(answer.get("access_token").is_some(), Ordering::Relaxed);
@@ -269,6 +269,13 @@ fn endpoint(
     };
     server.check_fit_for_secrets()?;
     Ok(server.url)
+}
+
+fn may_refuse_client(status: StatusCode, answer: &Value) -> bool {
+    let error = answer.get("error").and_then(Value::as_str);
+    !is_transient(status)
+        && answer.get("access_token").is_none()
+        && !matches!(error, Some("invalid_grant" | "invalid_scope"))
 }
 
 fn is_transient(status: StatusCode) -> bool {
