@@ -1,5 +1,150 @@
 //! Makes every decision about a server, from an API and its annotations.
 
+mod access;
+mod arguments;
+mod body;
+mod description;
+mod findings;
+mod groups;
 mod model;
+mod names;
+mod package;
+mod params;
+mod policy;
+mod poll;
+mod prompts;
+mod replies;
+mod resources;
+mod route;
+mod schemes;
+mod security;
+mod selection;
+mod servers;
+mod service;
+mod shape;
+mod summary;
+mod tool;
+mod variables;
+mod words;
 
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use serde_json::Map;
+
+use crate::annotations::{Annotations, Index, template};
+use crate::api::Api;
+use crate::contract::variable_prefix;
+use crate::diagnostic::Diagnostic;
+use crate::{schema, suppliers};
+use findings::Findings;
+use schemes::Schemes;
+use selection::Choice;
+use servers::Servers;
+use tool::Draft;
+
+pub use access::default_access;
 pub use model::*;
+pub use package::package_name;
+
+/// What the planning of each operation reads.
+struct Context<'a> {
+    api: &'a Api,
+    annotations: &'a Annotations,
+    schemes: Schemes,
+    servers: Servers,
+    secrets: schema::Secrets<'a>,
+    unix_times: schema::UnixTimes<'a>,
+}
+
+/// Fails only on mistakes in the annotations or the options, and gives all that it finds.
+pub fn plan(
+    api: &Api,
+    annotations: Option<&Annotations>,
+    options: &Options,
+) -> Result<Plan, Vec<Diagnostic>> {
+    let annotated = annotations.is_some();
+    let no_annotations = Annotations::default();
+    let annotations = annotations.unwrap_or(&no_annotations);
+    let mut findings = Findings::default();
+    let name = package_name(api, Some(annotations), options);
+    let name = findings.accept(name).unwrap_or_default();
+    let prefix = variable_prefix(&name);
+    let context = Context {
+        api,
+        annotations,
+        schemes: Schemes::new(api, annotations, &prefix),
+        servers: Servers::new(api, &prefix),
+        secrets: schema::Secrets::new(&api.schemas),
+        unix_times: schema::UnixTimes::new(&api.schemas),
+    };
+
+    let index = Index::new(api);
+    let choices = selection::choose(api, annotations, &index, &mut findings);
+    let (mut drafts, skipped) = draft_all(&context, &choices, &mut findings);
+    names::assign(&mut drafts, &options.former_names, &mut findings);
+    let groups = groups::assign(api, annotations, &mut drafts, &mut findings);
+    poll::connect(api, &index, &mut drafts, &mut findings);
+    let mut service = service::describe(&context, &name, &drafts, &mut findings);
+    service.resources = resources::publish(annotations, &name, &index, &drafts, &mut findings);
+    service.prompts = prompts::publish(annotations, &mut findings);
+    findings.conclude()?;
+
+    let mut tools: Vec<Tool> = drafts.into_iter().map(|draft| draft.tool).collect();
+    suppliers::link(api, &mut tools);
+    let arguments = tools
+        .iter()
+        .filter_map(|tool| tool.definition.full_schema.get("properties")?.as_object());
+    Ok(Plan {
+        name,
+        title: service.title.clone(),
+        version: api.version.clone(),
+        service,
+        groups,
+        schemas: schema::shared(arguments.flat_map(Map::values), &api.schemas),
+        tools,
+        skipped,
+        paths: path_templates(api),
+        annotated,
+    })
+}
+
+fn draft_all(
+    context: &Context<'_>,
+    choices: &[Choice<'_>],
+    findings: &mut Findings,
+) -> (Vec<Draft>, Vec<Skipped>) {
+    let draft_one = |choice: &Choice<'_>| {
+        let mut findings = Findings::default();
+        let draft = match &choice.excluded {
+            Some(reason) => Err(reason.clone()),
+            None => tool::draft(context, choice, &mut findings).map_err(SkipReason::Broken),
+        };
+        (draft, findings)
+    };
+    let results: Vec<_> = choices.par_iter().map(draft_one).collect();
+    let (mut drafts, mut skipped) = (Vec::with_capacity(results.len()), Vec::new());
+    for (choice, (draft, found)) in choices.iter().zip(results) {
+        findings.extend(found);
+        match draft {
+            Ok(draft) => drafts.push(draft),
+            Err(reason) => skipped.push(choice.skip(reason, findings)),
+        }
+    }
+    (drafts, skipped)
+}
+
+fn path_templates(api: &Api) -> Vec<String> {
+    let templates = api
+        .operations
+        .iter()
+        .map(|operation| template(&operation.path));
+    templates
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests;

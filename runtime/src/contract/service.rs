@@ -103,6 +103,18 @@ pub enum Credential {
     },
 }
 
+impl Credential {
+    /// The credential of an HTTP authentication scheme, however its name is capitalised.
+    pub fn of_scheme(scheme: &str) -> Self {
+        let scheme = match scheme.to_ascii_lowercase().as_str() {
+            "basic" => return Self::Basic,
+            "bearer" => "Bearer".to_owned(),
+            _ => scheme.to_owned(),
+        };
+        Self::Authorization { scheme }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Listing {

@@ -1,0 +1,143 @@
+//! How annotations name a field of a reply.
+
+use std::fmt;
+
+use super::node::{Node, Read, mapping, written_as};
+use crate::contract::FieldPath;
+use crate::diagnostic::Place;
+
+/// Keeps the recursion over a summary's tree shallow.
+const MOST_STEPS: usize = 32;
+
+/// A dotted path, such as `assignee.email`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Field {
+    /// Never empty.
+    pub path: FieldPath,
+    /// It ends in `?`, so the spec need not know it.
+    pub trusted: bool,
+    pub place: Place,
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.path.join("."))
+    }
+}
+
+impl Read for Field {
+    fn read(node: &Node<'_>) -> Option<Self> {
+        let wanted =
+            "each field as an item of a list, with dots between its names: `[id, owner.email]`";
+        node.parse(wanted, |text| {
+            let bare = text.strip_suffix('?');
+            Some(Self {
+                path: steps(bare.unwrap_or(text))?,
+                trusted: bare.is_some(),
+                place: node.place(),
+            })
+        })
+    }
+}
+
+written_as!(Field, |_| {"type": "string", "examples": ["id", "assignee.email", "undocumented?"]});
+
+/// The marks of JSONPath and jq for the root and for arrays add nothing, and are dropped.
+fn steps(text: &str) -> Option<FieldPath> {
+    let text = text.replace("[*]", "").replace("[]", "");
+    let text = text
+        .strip_prefix("$.")
+        .or_else(|| text.strip_prefix('.'))
+        .unwrap_or(&text);
+    let mut path: FieldPath = Vec::new();
+    for step in text.split('.') {
+        match path.last_mut().filter(|last| last.ends_with('\\')) {
+            Some(escaped) => {
+                escaped.pop();
+                escaped.extend([".", step]);
+            }
+            None => path.push(step.to_owned()),
+        }
+    }
+    // Taken as a name, `a, b` or `*` would match nothing, and hide nothing.
+    let is_name = |step: &String| !step.is_empty() && !step.contains([',', '*']);
+    (path.len() <= MOST_STEPS && path.iter().all(is_name)).then_some(path)
+}
+
+mapping! {
+    pub struct SummaryKeys {
+        /// The field, from the reply's root.
+        pub path: Field,
+        /// The name under which it is shown.
+        pub name: Option<String>,
+        /// Its unit, such as `cents`.
+        pub unit: Option<String>,
+    }
+}
+
+/// A path, alone or with a new name and a unit.
+#[derive(Debug, Clone)]
+pub struct SummaryEntry(pub SummaryKeys);
+
+impl Read for SummaryEntry {
+    fn read(node: &Node<'_>) -> Option<Self> {
+        if node.value.is_object() {
+            return SummaryKeys::read(node).map(Self);
+        }
+        Some(Self(SummaryKeys {
+            path: Field::read(node)?,
+            name: None,
+            unit: None,
+        }))
+    }
+}
+
+written_as!(SummaryEntry, |generator| {
+    "anyOf": [generator.subschema_for::<Field>(), generator.subschema_for::<SummaryKeys>()],
+});
+
+mapping! {
+    struct UnixTimeKeys {
+        /// The field, from the reply's root.
+        pub path: Field,
+        /// What it counts.
+        #[schemars(extend("enum" = ["s", "seconds", "ms", "milliseconds"]))]
+        pub unit: String,
+    }
+}
+
+/// A path, alone for seconds or with its unit.
+#[derive(Debug, Clone)]
+pub struct UnixTimeEntry {
+    pub field: Field,
+    pub milliseconds: bool,
+}
+
+impl Read for UnixTimeEntry {
+    fn read(node: &Node<'_>) -> Option<Self> {
+        let (field, unit) = if node.value.is_object() {
+            let keys = UnixTimeKeys::read(node)?;
+            (keys.path, keys.unit)
+        } else {
+            (Field::read(node)?, "s".to_owned())
+        };
+        let milliseconds = match unit.to_lowercase().as_str() {
+            "s" | "seconds" => false,
+            "ms" | "milliseconds" => true,
+            _ => {
+                return node.refuse(
+                    format!("a Unix time cannot count `{unit}`"),
+                    "Write `s` or `ms`.",
+                );
+            }
+        };
+        Some(Self {
+            field,
+            milliseconds,
+        })
+    }
+}
+
+written_as!(UnixTimeEntry, |generator| {
+    "anyOf": [generator.subschema_for::<Field>(), generator.subschema_for::<UnixTimeKeys>()],
+});

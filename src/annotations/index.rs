@@ -1,0 +1,124 @@
+//! Finds the operations that a selector picks. An exact selector costs no scan.
+
+use std::collections::HashMap;
+
+use super::Selector;
+use super::selector::{Glob, Pattern, template};
+use crate::api::{Api, Operation};
+use crate::diagnostic::nearest;
+
+/// Positions among the API's operations, in ascending order.
+type Positions<'a> = HashMap<&'a str, Vec<usize>>;
+
+#[derive(Debug, Default)]
+pub struct Index<'a> {
+    operations: &'a [Operation],
+    by_id: Positions<'a>,
+    by_tag: Positions<'a>,
+    by_template: Positions<'a>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(api: &'a Api) -> Self {
+        let mut index = Self {
+            operations: &api.operations,
+            ..Self::default()
+        };
+        for (position, operation) in api.operations.iter().enumerate() {
+            let add = |positions: &mut Positions<'a>, key| {
+                positions.entry(key).or_default().push(position)
+            };
+            add(
+                &mut index.by_id,
+                operation.id.as_deref().unwrap_or_default().trim(),
+            );
+            add(&mut index.by_template, template(&operation.path));
+            for tag in &operation.tags {
+                add(&mut index.by_tag, tag.trim());
+            }
+        }
+        index
+    }
+
+    /// The positions of the operations that `selector` picks, in the spec's order.
+    pub fn select(&self, selector: &Selector) -> Vec<usize> {
+        let mut found = match selector.pattern() {
+            Pattern::Id(id) => look_up(&self.by_id, &id),
+            Pattern::Tag(tag) => look_up(&self.by_tag, &tag),
+            Pattern::Route(method, path) => {
+                let mut candidates = match path.literal() {
+                    Some(literal) => at(&self.by_template, template(&literal)).to_vec(),
+                    None => (0..self.operations.len()).collect(),
+                };
+                candidates.retain(|position| {
+                    self.operations.get(*position).is_some_and(|operation| {
+                        method.is_none_or(|method| method.eq_ignore_ascii_case(&operation.method))
+                            && path.matches(&operation.path)
+                    })
+                });
+                candidates
+            }
+        };
+        // An operationId may look like any other kind of selector.
+        found.extend(at(&self.by_id, selector.as_str()));
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// A selector for just this operation: its operationId if that does, else its route.
+    pub fn exact_selector(&self, position: usize) -> Option<String> {
+        let operation = self.operations.get(position)?;
+        let id = operation.id.as_deref().map(|id| Glob::escape(id.trim()));
+        let route = format!("{} {}", operation.method, Glob::escape(&operation.path));
+        let whole_key = format!("{route}#");
+        let is_exact = |text: &String| {
+            let selector = Selector::new(text);
+            !text.is_empty() && selector.is_exact() && self.select(&selector) == [position]
+        };
+        Some(
+            id.into_iter()
+                .chain([route])
+                .find(is_exact)
+                .unwrap_or(whole_key),
+        )
+    }
+
+    /// The selector that was most likely meant by one that picks nothing.
+    pub fn nearest(&self, selector: &Selector) -> Option<String> {
+        let operations = self.operations.iter();
+        let tags = || {
+            let mut tags: Vec<_> = self.by_tag.keys().map(|tag| format!("tag:{tag}")).collect();
+            tags.sort_unstable();
+            tags
+        };
+        let known: Vec<String> = match selector.pattern() {
+            Pattern::Tag(_) => tags(),
+            Pattern::Id(_) => operations
+                .filter_map(|it| it.id.clone())
+                .chain(tags())
+                .collect(),
+            Pattern::Route(..) => operations
+                .map(|it| format!("{} {}", it.method, it.path))
+                .collect(),
+        };
+        nearest(selector.as_str(), known.iter().map(String::as_str)).map(str::to_owned)
+    }
+}
+
+fn at<'a>(positions: &'a Positions<'_>, key: &str) -> &'a [usize] {
+    positions.get(key).map_or(&[], Vec::as_slice)
+}
+
+fn look_up(positions: &Positions<'_>, glob: &Glob) -> Vec<usize> {
+    match glob.literal() {
+        Some(key) => at(positions, &key).to_vec(),
+        None => {
+            let matching = positions.iter().filter(|(key, _)| glob.matches(key));
+            matching
+                .flat_map(|(_, positions)| positions)
+                .copied()
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! What an operation does to the API's data, judged by its method and its words.
+
+use super::findings::Findings;
+use super::{names, words};
+use crate::annotations::{Danger, Rules, template};
+use crate::api::Operation;
+use crate::contract::Access;
+
+const DANGER_WORDS: &[&str] = &[
+    "bulk",
+    "cancel",
+    "charge",
+    "delete",
+    "destroy",
+    "drop",
+    "erase",
+    "pay",
+    "payment",
+    "payout",
+    "purge",
+    "refund",
+    "remove",
+    "reset",
+    "revoke",
+    "terminate",
+    "transfer",
+    "wipe",
+];
+
+const VERBS_OF_CHANGE: &[&str] = &[
+    "activate",
+    "add",
+    "approve",
+    "assign",
+    "attach",
+    "cancel",
+    "clear",
+    "create",
+    "deactivate",
+    "delete",
+    "deregister",
+    "destroy",
+    "detach",
+    "disable",
+    "edit",
+    "enable",
+    "erase",
+    "insert",
+    "kill",
+    "logout",
+    "modify",
+    "move",
+    "publish",
+    "purge",
+    "put",
+    "reboot",
+    "register",
+    "reject",
+    "remove",
+    "rename",
+    "replace",
+    "reset",
+    "restart",
+    "revoke",
+    "save",
+    "send",
+    "submit",
+    "subscribe",
+    "suspend",
+    "terminate",
+    "toggle",
+    "unassign",
+    "unlink",
+    "unlock",
+    "unpublish",
+    "unregister",
+    "unsubscribe",
+    "update",
+    "upsert",
+    "wipe",
+];
+
+/// These are as often nouns, as in `transferList` and `getRefund`.
+const VERBS_OR_NOUNS: &[&str] = &[
+    "archive", "change", "charge", "close", "drop", "execute", "grant", "import", "invite", "lock",
+    "mark", "merge", "patch", "pay", "post", "refund", "restore", "run", "set", "start", "stop",
+    "transfer", "trigger", "upload", "write",
+];
+
+const VERBS_OF_READING: &[&str] = &["describe", "get", "list", "query", "search"];
+
+/// What a tool does, and what follows for repeating it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Conduct {
+    pub(super) access: Access,
+    pub(super) human_only: bool,
+    /// A second request may act a second time.
+    pub(super) effectful: bool,
+    /// A POST that seems to read, so that a repeat must give a fresh answer.
+    pub(super) polls: bool,
+}
+
+/// The access of an operation about which annotations say nothing.
+pub fn default_access(operation: &Operation) -> Access {
+    judge(operation, None, &Rules::default()).access
+}
+
+pub(super) fn judge(operation: &Operation, group: Option<&str>, rules: &Rules) -> Conduct {
+    let method = operation.method.as_str();
+    let given_name = rules.name.as_ref().map(|name| words::snake(&name.value));
+    let mut phrases = phrases(operation);
+    phrases.extend(given_name);
+
+    let is_safe = matches!(method, "GET" | "HEAD" | "OPTIONS" | "QUERY");
+    let reads = match &rules.read_only {
+        Some(read_only) => read_only.value,
+        None => {
+            is_safe && !phrases.iter().any(|it| opens_with_change(it)) && !ends_in_change(operation)
+        }
+    };
+    let sounds_dangerous = || {
+        let path = words::snake(&operation.path);
+        let texts = phrases
+            .iter()
+            .map(String::as_str)
+            .chain(group)
+            .chain([path.as_str()]);
+        method == "DELETE" || texts.flat_map(split).any(is_danger_word)
+    };
+    let danger = rules.danger.as_ref().map(|danger| danger.value);
+    Conduct {
+        access: match danger {
+            Some(Danger::Yes | Danger::Human) => Access::Danger,
+            _ if reads => Access::Read,
+            None if sounds_dangerous() => Access::Danger,
+            _ => Access::Write,
+        },
+        human_only: danger == Some(Danger::Human),
+        effectful: !reads && !matches!(method, "PUT" | "DELETE"),
+        polls: method == "POST"
+            && phrases.iter().any(|it| {
+                split(it)
+                    .take(1)
+                    .any(|word| VERBS_OF_READING.contains(&word))
+            })
+            && !phrases.iter().any(|it| holds_change(it)),
+    }
+}
+
+/// Letting either key win would drop a guard or a wish in silence.
+pub(super) fn check(route: &str, rules: &Rules, findings: &mut Findings) {
+    let is_dangerous = rules
+        .danger
+        .as_ref()
+        .is_some_and(|it| it.value != Danger::No);
+    if let Some(read_only) = rules
+        .read_only
+        .as_ref()
+        .filter(|it| it.value && is_dangerous)
+    {
+        let cause = format!("`{route}` has both `read_only` and `danger`");
+        findings.report(
+            read_only
+                .mistake(cause)
+                .remedy("Remove one, or add `danger: false` here."),
+        );
+    }
+}
+
+/// The operationId in snake case and, if it has a namespace as in `chat.delete`, its last part.
+fn phrases(operation: &Operation) -> Vec<String> {
+    let Some(id) = operation.id.as_deref() else {
+        return Vec::new();
+    };
+    // Where one action is offered under two methods, converters write `GET_DeleteVolume`.
+    let action = id
+        .strip_prefix(&operation.method)
+        .and_then(|rest| rest.strip_prefix('_'));
+    let action = action.filter(|action| action.starts_with(char::is_uppercase));
+    let whole = action.map_or_else(|| names::own_name(operation), words::snake);
+    let last = id
+        .rsplit_once(['.', '/', ':'])
+        .map(|(_, last)| words::snake(last));
+    std::iter::once(whole).chain(last).collect()
+}
+
+fn split(phrase: &str) -> impl Iterator<Item = &str> + Clone {
+    phrase
+        .split('_')
+        .map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()))
+}
+
+fn is_danger_word(word: &str) -> bool {
+    DANGER_WORDS.contains(&word.strip_suffix('s').unwrap_or(word))
+}
+
+fn opens_with_change(phrase: &str) -> bool {
+    let mut words = split(phrase).skip_while(|word| ["batch", "bulk"].contains(word));
+    let first = words.next().unwrap_or_default();
+    VERBS_OF_CHANGE.contains(&first)
+        || (VERBS_OR_NOUNS.contains(&first) && !words.any(|word| VERBS_OF_READING.contains(&word)))
+}
+
+fn holds_change(phrase: &str) -> bool {
+    let mut pairs = split(phrase).zip(split(phrase).skip(1));
+    split(phrase).any(|word| VERBS_OF_CHANGE.contains(&word))
+        || pairs.any(|(word, next)| {
+            ["and", "or", "then"].contains(&word) && VERBS_OR_NOUNS.contains(&next)
+        })
+}
+
+/// Without an operationId, only the path can tell that `GET /users/{id}/delete` is no read.
+fn ends_in_change(operation: &Operation) -> bool {
+    let mut segments = template(&operation.path).rsplit('/');
+    let last = || {
+        segments
+            .find(|it| !it.is_empty() && !it.contains('{'))
+            .map(words::snake)
+    };
+    let last = operation
+        .id
+        .is_none()
+        .then(last)
+        .flatten()
+        .unwrap_or_default();
+    split(&last)
+        .take(1)
+        .any(|word| VERBS_OF_CHANGE.contains(&word))
+}

@@ -1,0 +1,202 @@
+//! The values that make up a request, and the names under which a model gives them.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Field, FieldType, words};
+use crate::api::{self, Schemas};
+use crate::contract::{Encoding, Parameter, Place, Source};
+use crate::schema::{self, Kind, Types};
+use crate::text;
+
+/// The most characters of a description that a field of a Rust type gets.
+pub(super) const LONGEST_FIELD_DESCRIPTION: usize = 160;
+
+/// One value of a request.
+#[derive(Debug, Clone)]
+pub(super) struct Slot<'a> {
+    /// The API's name.
+    pub(super) name: String,
+    /// The model's name, once [`name_all`] has run.
+    pub(super) argument: String,
+    pub(super) location: Location,
+    /// Empty if the schema has it.
+    pub(super) description: Cow<'a, str>,
+    pub(super) required: bool,
+    pub(super) schema: Cow<'a, Value>,
+    /// Set if it is hidden from the model.
+    pub(super) source: Option<Source>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Location {
+    Parameter(Place, Encoding),
+    /// A top-level property of the body.
+    Property,
+    WholeBody,
+}
+
+impl<'a> Slot<'a> {
+    pub(super) fn new(
+        name: &str,
+        location: Location,
+        schema: Cow<'a, Value>,
+        required: bool,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            argument: String::new(),
+            location,
+            description: Cow::Borrowed(""),
+            required,
+            schema,
+            source: None,
+        }
+    }
+
+    pub(super) fn of_parameter(parameter: &'a api::Parameter) -> Self {
+        let location = Location::Parameter(parameter.place, parameter.encoding);
+        let description = match parameter.description.as_str() {
+            text if parameter.deprecated => Cow::Owned(format!("Deprecated. {text}")),
+            text => Cow::Borrowed(text),
+        };
+        Self {
+            description,
+            ..Self::new(
+                &parameter.name,
+                location,
+                Cow::Borrowed(&parameter.schema),
+                parameter.required,
+            )
+        }
+    }
+
+    /// `None` in the body.
+    pub(super) fn place(&self) -> Option<Place> {
+        match self.location {
+            Location::Parameter(place, _) => Some(place),
+            Location::Property | Location::WholeBody => None,
+        }
+    }
+
+    pub(super) fn is(&self, place: Place, name: &str) -> bool {
+        self.place() == Some(place) && self.has_name(name)
+    }
+
+    fn has_name(&self, name: &str) -> bool {
+        self.name == name
+            || (self.place() == Some(Place::Header) && self.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether annotations mean this slot by `key`: the API's name, the model's, or `query_NAME`.
+    pub(super) fn answers_to(&self, key: &str) -> bool {
+        let qualified = key
+            .split_once('_')
+            .filter(|(place, _)| *place == self.place_name());
+        self.has_name(key)
+            || self.argument == key
+            || qualified.is_some_and(|(_, name)| self.has_name(name))
+    }
+
+    fn place_name(&self) -> &'static str {
+        match self.place() {
+            Some(Place::Path) => "path",
+            Some(Place::Query) => "query",
+            Some(Place::Header) => "header",
+            Some(Place::Cookie) => "cookie",
+            None => "body",
+        }
+    }
+
+    pub(super) fn raw_description<'b>(&'b self, schemas: &'b Schemas) -> &'b str {
+        match &*self.description {
+            "" => schema::description(&self.schema, schemas),
+            own => own,
+        }
+    }
+
+    pub(super) fn as_argument(&self) -> schema::Argument<'_> {
+        schema::Argument {
+            name: &self.argument,
+            description: &self.description,
+            required: self.required,
+            schema: &self.schema,
+        }
+    }
+
+    pub(super) fn as_parameter(&self) -> Option<Parameter> {
+        let Location::Parameter(place, encoding) = self.location else {
+            return None;
+        };
+        Some(Parameter {
+            argument: self.argument.clone(),
+            name: self.name.clone(),
+            place,
+            encoding,
+        })
+    }
+
+    pub(super) fn as_field(&self, schemas: &Schemas) -> Field {
+        let kind = match schema::kind(&self.schema, schemas) {
+            Kind::Array => {
+                let items = schema::items(&self.schema, schemas);
+                let kind = items.map_or(Kind::Any, |items| schema::kind(items, schemas));
+                FieldType::List(Box::new(field_type(kind)))
+            }
+            kind => field_type(kind),
+        };
+        Field {
+            name: self.argument.clone(),
+            kind,
+            required: self.required,
+            nullable: Types::of(&self.schema, schemas).has(Types::NULL),
+            description: text::plain(self.raw_description(schemas), LONGEST_FIELD_DESCRIPTION),
+        }
+    }
+}
+
+pub(super) fn field_type(kind: Kind) -> FieldType {
+    match kind {
+        Kind::String => FieldType::String,
+        Kind::Integer => FieldType::Integer,
+        Kind::Number => FieldType::Number,
+        Kind::Boolean => FieldType::Boolean,
+        Kind::Array => FieldType::List(Box::new(FieldType::Json)),
+        Kind::Object | Kind::Any => FieldType::Json,
+    }
+}
+
+/// Gives each slot a name that hosts accept, and that is not among the `reserved` ones.
+pub(super) fn name_all(slots: &mut [Slot<'_>], reserved: &[&str]) {
+    let mut taken: HashSet<String> = reserved.iter().map(|name| (*name).to_owned()).collect();
+    let mut waiting: Vec<_> = slots
+        .iter_mut()
+        .map(|slot| (portable_name(slot), slot))
+        .collect();
+    // Within a place, `filter` goes before `$filter`.
+    waiting.sort_by_key(|(name, slot)| (slot.place().is_none(), slot.place(), *name != slot.name));
+    waiting.retain_mut(|(name, slot)| {
+        slot.argument = words::shortened(name);
+        !taken.insert(slot.argument.clone())
+    });
+    for (name, slot) in waiting {
+        let qualified = format!("{}_{name}", slot.place_name());
+        let by_identity = words::numbered(&slot.name).map(|it| words::marked(&qualified, &it));
+        let mut candidates = std::iter::once(words::shortened(&qualified)).chain(by_identity);
+        slot.argument = candidates
+            .find(|it| taken.insert(it.clone()))
+            .unwrap_or_default();
+    }
+}
+
+fn portable_name(slot: &Slot<'_>) -> String {
+    let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c);
+    let kept = slot.name.trim_matches(is_foreign).replace(is_foreign, "_");
+    if kept == slot.name && !kept.is_empty() || kept.contains(|c: char| c.is_ascii_alphanumeric()) {
+        return kept;
+    }
+    let transliterated = Some(words::snake(&slot.name)).filter(|name| !name.is_empty());
+    transliterated.unwrap_or_else(|| slot.place_name().to_owned())
+}

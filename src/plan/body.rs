@@ -1,0 +1,297 @@
+//! Which media type a request's body is sent in, and which arguments make it up.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+
+use super::arguments::{Location, Slot};
+use super::description::sentence;
+use crate::annotations::is_token;
+use crate::api::{self, Content, Schemas};
+use crate::contract::{Body, BodyArguments, BodyFormat, FieldEncoding};
+use crate::schema::{self, Kind};
+use crate::text;
+
+const FORM: &str = "application/x-www-form-urlencoded";
+
+/// The endings of the media types, beside `text/*`, whose content is text.
+const TEXT_TYPES: &[&str] = &[
+    "csv",
+    "graphql",
+    "javascript",
+    "json-seq",
+    "jsonl",
+    "jsonlines",
+    "jwt",
+    "ndjson",
+    "sql",
+    "toml",
+    "/xml",
+    "+xml",
+    "yaml",
+];
+
+/// The content that was chosen for a body.
+pub(super) struct Chosen<'a> {
+    body: &'a api::Body,
+    content: &'a Content,
+    media_type: String,
+    format: BodyFormat,
+    fields: BTreeMap<String, FieldEncoding>,
+}
+
+/// Takes the media type that a model fills most reliably. Of equals, the spec's first.
+pub(super) fn choose<'a>(body: &'a api::Body, schemas: &Schemas) -> Option<Chosen<'a>> {
+    let options = body.content.iter().map(|content| {
+        let (media_type, format) = classify(content, schemas);
+        Chosen {
+            body,
+            content,
+            media_type,
+            format,
+            fields: BTreeMap::new(),
+        }
+    });
+    let mut options: Vec<_> = options.collect();
+    options.sort_by_key(Chosen::rank);
+    // Where the same fields may go either way, only multipart can carry a file among them.
+    let best = options.first()?;
+    let for_files = options.iter().position(|option| {
+        option.format == BodyFormat::Multipart
+            && (best.format == BodyFormat::Form || best.content.schema == option.content.schema)
+            && option.has_files(schemas)
+    });
+    options.into_iter().nth(for_files.unwrap_or(0))
+}
+
+fn classify(content: &Content, schemas: &Schemas) -> (String, BodyFormat) {
+    let essence = content.essence();
+    let kind = content
+        .schema
+        .as_ref()
+        .map_or(Kind::Any, |it| schema::kind(it, schemas));
+    let is_file = kind == Kind::String
+        && content
+            .schema
+            .as_ref()
+            .is_some_and(|it| schema::binary(it, schemas).is_some());
+    let is_text = essence.starts_with("text/") || TEXT_TYPES.iter().any(|it| essence.ends_with(it));
+    let is_concrete = !essence.contains('*')
+        && essence
+            .split_once('/')
+            .is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype));
+    let format = match essence.as_str() {
+        other if other.starts_with("multipart/") => BodyFormat::Multipart,
+        _ if is_file => BodyFormat::Binary,
+        FORM if kind != Kind::String => BodyFormat::Form,
+        FORM => BodyFormat::Text,
+        _ if content.is_json() => BodyFormat::Json,
+        _ if is_text => BodyFormat::Text,
+        other if other.contains("json") => BodyFormat::Json,
+        "*/*" | "application/*" if content.schema.is_some() => BodyFormat::Json,
+        other if !other.contains('/') => BodyFormat::Json,
+        _ => BodyFormat::Binary,
+    };
+    let fits_a_header = content
+        .media_type
+        .chars()
+        .all(|c| c == ' ' || c.is_ascii_graphic());
+    let media_type = match format {
+        BodyFormat::Multipart if is_concrete => &essence,
+        BodyFormat::Multipart => "multipart/form-data",
+        _ if is_concrete && fits_a_header => content.media_type.trim(),
+        _ if is_concrete => &essence,
+        BodyFormat::Json => "application/json",
+        BodyFormat::Text => "text/plain",
+        BodyFormat::Form | BodyFormat::Binary => "application/octet-stream",
+    };
+    (media_type.to_owned(), format)
+}
+
+impl<'a> Chosen<'a> {
+    fn rank(&self) -> (u8, bool, bool) {
+        let essence = self.content.essence();
+        let format = match self.format {
+            BodyFormat::Json if essence.contains("json-patch") || essence.contains('*') => 1,
+            BodyFormat::Json => 0,
+            BodyFormat::Form => 2,
+            BodyFormat::Multipart => 3,
+            BodyFormat::Text => 4,
+            BodyFormat::Binary => 5,
+        };
+        (
+            format,
+            self.content.schema.is_none(),
+            essence != "application/json",
+        )
+    }
+
+    fn object(&self, schemas: &Schemas) -> Option<schema::Object> {
+        schema::object(self.content.schema.as_ref()?, schemas)
+    }
+
+    fn has_files(&self, schemas: &Schemas) -> bool {
+        let is_file =
+            |property: &schema::Property| schema::binary(&property.schema, schemas).is_some();
+        self.object(schemas)
+            .is_some_and(|object| object.properties.values().any(is_file))
+    }
+
+    /// The body's top-level properties if it is a plain object, else the one argument `body`.
+    pub(super) fn slots(&mut self, schemas: &Schemas) -> Result<Vec<Slot<'a>>, String> {
+        let has_fields = matches!(self.format, BodyFormat::Form | BodyFormat::Multipart);
+        if has_fields {
+            let encodings = self.content.fields.iter().map(|(name, field)| {
+                let api::Field {
+                    content_type,
+                    encoding,
+                } = field.clone();
+                (
+                    name.clone(),
+                    FieldEncoding {
+                        encoding,
+                        content_type,
+                        binary: false,
+                    },
+                )
+            });
+            self.fields = encodings.collect();
+        }
+        let is_structured = has_fields || self.format == BodyFormat::Json;
+        let Some(object) = is_structured.then(|| self.object(schemas)).flatten() else {
+            return self.whole(schemas).map(|slot| vec![slot]);
+        };
+        let slots = object.properties.into_iter().map(|(name, mut property)| {
+            if self.format == BodyFormat::Multipart
+                && let Some(file) = schema::binary(&property.schema, schemas)
+            {
+                property.schema = file;
+                self.fields.entry(name.clone()).or_default().binary = true;
+            }
+            Slot::new(
+                &name,
+                Location::Property,
+                Cow::Owned(property.schema),
+                property.required,
+            )
+        });
+        Ok(slots.collect())
+    }
+
+    fn whole(&self, schemas: &Schemas) -> Result<Slot<'a>, String> {
+        let declared = self.content.schema.as_ref();
+        let kind = declared.map_or(Kind::Any, |it| schema::kind(it, schemas));
+        let schema = match (self.format, declared) {
+            (BodyFormat::Binary, _) => Cow::Owned(schema::binary_input()),
+            (BodyFormat::Text, Some(declared)) if kind == Kind::String => Cow::Borrowed(declared),
+            (BodyFormat::Text, _) => Cow::Owned(json!({"type": "string"})),
+            (BodyFormat::Json, None) => Cow::Owned(json!({})),
+            (BodyFormat::Json, Some(declared)) => Cow::Borrowed(declared),
+            (_, None) => Cow::Owned(json!({"type": "object"})),
+            (_, Some(declared)) if matches!(kind, Kind::Object | Kind::Any) => {
+                Cow::Borrowed(declared)
+            }
+            (_, Some(_)) => {
+                return Err(format!("its {} body has no named fields", self.media_type));
+            }
+        };
+        let mut slot = Slot::new("body", Location::WholeBody, schema, self.body.required);
+        slot.description = match self.format {
+            BodyFormat::Text | BodyFormat::Binary => Cow::Owned(self.describe_raw(schemas)),
+            _ => Cow::Borrowed(&self.body.description),
+        };
+        Ok(slot)
+    }
+
+    /// The argument's schema says nothing about a document's structure, so its description does.
+    fn describe_raw(&self, schemas: &Schemas) -> String {
+        const MOST_FIELDS: usize = 30;
+        let declared = self.content.schema.as_ref();
+        let fields = declared
+            .map(|it| schema::field_names(it, schemas))
+            .unwrap_or_default();
+        let fields = fields
+            .into_iter()
+            .take(MOST_FIELDS)
+            .collect::<Vec<_>>()
+            .join(", ");
+        let about = match self.body.description.as_str() {
+            "" => declared.map_or("", |it| schema::description(it, schemas)),
+            own => own,
+        };
+        let with_fields = if fields.is_empty() {
+            fields
+        } else {
+            format!(", with the fields {fields}")
+        };
+        format!("Sent as {}{with_fields}. {about}", self.media_type)
+    }
+
+    /// The schema of a body that is one argument.
+    pub(super) fn declared_schema(&self) -> Option<&'a Value> {
+        self.content.schema.as_ref()
+    }
+
+    /// An optional body may be left out whole, so its required properties become required only
+    /// beside another. Gives the `dependentRequired` that says so.
+    pub(super) fn relax(&self, slots: &mut [Slot<'_>], schemas: &Schemas) -> Map<String, Value> {
+        let mut properties: Vec<_> = slots
+            .iter_mut()
+            .filter(|it| it.location == Location::Property)
+            .collect();
+        if self.body.required || properties.iter().any(|slot| slot.source.is_some()) {
+            return Map::new();
+        }
+        let mut needed = Vec::new();
+        let has_others = properties.len() > 1;
+        for slot in properties.iter_mut().filter(|slot| slot.required) {
+            slot.required = false;
+            if has_others {
+                let about = sentence(&text::plain(
+                    slot.raw_description(schemas),
+                    super::LONGEST_DESCRIPTION,
+                ));
+                slot.description = Cow::Owned(format!("Required if a body is sent. {about}"));
+                needed.push(slot.argument.clone());
+            }
+        }
+        // Each property needs the first, and the first needs the rest, which keeps this linear.
+        let Some((first, rest)) = needed.split_first() else {
+            return Map::new();
+        };
+        let dependencies = properties.iter().map(|slot| {
+            let needs = if slot.argument == *first {
+                json!(rest)
+            } else {
+                json!([first])
+            };
+            (slot.argument.clone(), needs)
+        });
+        dependencies.collect()
+    }
+
+    pub(super) fn into_body(self, slots: &[Slot<'_>]) -> Body {
+        let properties = slots
+            .iter()
+            .filter(|slot| slot.location == Location::Property);
+        let arguments = match slots
+            .iter()
+            .find(|slot| slot.location == Location::WholeBody)
+        {
+            Some(whole) => BodyArguments::Whole(whole.argument.clone()),
+            None => BodyArguments::Properties(
+                properties
+                    .map(|it| (it.argument.clone(), it.name.clone()))
+                    .collect(),
+            ),
+        };
+        Body {
+            media_type: self.media_type,
+            format: self.format,
+            arguments,
+            required: self.body.required,
+            fields: self.fields,
+        }
+    }
+}

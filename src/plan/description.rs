@@ -1,0 +1,73 @@
+//! What a model reads about a tool.
+
+use super::findings::Findings;
+use super::selection::Choice;
+use super::{LONGEST_DESCRIPTION, names};
+use crate::annotations::Rules;
+use crate::text;
+
+/// The group, then the annotated text or else the spec's. Never empty.
+pub(super) fn describe(choice: &Choice<'_>, rules: &Rules, findings: &mut Findings) -> String {
+    let opening = choice
+        .group
+        .as_ref()
+        .map(|group| format!("{group}: "))
+        .unwrap_or_default();
+    let room = LONGEST_DESCRIPTION.saturating_sub(opening.len());
+    let Some(given) = &rules.description else {
+        return opening + &text::cut(&from_spec(choice), room);
+    };
+    let line = one_line(&given.value);
+    let length = line.chars().count();
+    if length > room || length == 0 {
+        let cause = format!("this description has {length} characters");
+        findings.report(
+            given
+                .mistake(cause)
+                .remedy(format!("Write from 1 to {room}.")),
+        );
+    }
+    opening + &line
+}
+
+fn from_spec(choice: &Choice<'_>) -> String {
+    let summary = text::plain(&choice.operation.summary, LONGEST_DESCRIPTION);
+    let details = text::plain(&choice.operation.description, LONGEST_DESCRIPTION);
+    let gist = summary.trim_end_matches(['.', '。']).to_lowercase();
+    match (gist.is_empty(), details.is_empty()) {
+        (true, true) => from_name(choice),
+        (false, true) => sentence(&summary),
+        _ if details.to_lowercase().starts_with(&gist) => details,
+        _ => format!("{} {details}", sentence(&summary)),
+    }
+}
+
+fn from_name(choice: &Choice<'_>) -> String {
+    let route = one_line(&choice.route());
+    if choice.operation.id.is_none() {
+        return format!("Calls {route}.");
+    }
+    let mut words = names::own_name(choice.operation).replace('_', " ");
+    if let Some(initial) = words.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    format!("{words} ({route}).")
+}
+
+/// `text` with a full stop, unless it has its own.
+pub(super) fn sentence(text: &str) -> String {
+    if text.is_empty() || text.ends_with(['.', '!', '?', '…', '。', '！', '？']) {
+        text.to_owned()
+    } else {
+        format!("{}.", text.trim_end_matches([':', ',', ';']))
+    }
+}
+
+/// For text that a person wrote for the model, in which `<` or `*` is no markup.
+pub(super) fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || text::is_invisible(c));
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}

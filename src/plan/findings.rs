@@ -1,0 +1,90 @@
+//! Gathers the mistakes in annotations, which may only show once every tool is planned.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnostic::{Diagnostic, Place};
+
+/// A suggestion may compare every operation, so a file full of stale names gets only so many.
+const MOST_SUGGESTIONS: usize = 50;
+
+/// A name in the annotations. Under a YAML alias, several share a place.
+type Mention = (Option<Place>, String);
+
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    mistakes: Vec<Diagnostic>,
+    found: BTreeSet<Mention>,
+    /// What to report if no tool has the name, and the names that tools do have.
+    missed: BTreeMap<Mention, (Diagnostic, BTreeSet<String>)>,
+}
+
+impl Findings {
+    pub(super) fn report(&mut self, mistake: Diagnostic) {
+        self.mistakes.push(mistake);
+    }
+
+    pub(super) fn accept<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|mistake| self.report(mistake)).ok()
+    }
+
+    pub(super) fn wants_suggestions(&self) -> bool {
+        self.mistakes.len() < MOST_SUGGESTIONS
+    }
+
+    /// One of the tools that a rule covers has what the rule names, which is enough.
+    pub(super) fn found(&mut self, place: &Place, name: &str) {
+        self.found.insert((Some(place.clone()), name.to_owned()));
+    }
+
+    /// This tool lacks what a rule names, which is a `mistake` if all of the rule's tools do.
+    pub(super) fn missed(
+        &mut self,
+        mistake: Diagnostic,
+        name: &str,
+        known: impl IntoIterator<Item = String>,
+    ) {
+        let entry = self.missed.entry((mistake.place.clone(), name.to_owned()));
+        entry.or_insert((mistake, BTreeSet::new())).1.extend(known);
+    }
+
+    pub(super) fn extend(&mut self, other: Self) {
+        self.mistakes.extend(other.mistakes);
+        self.found.extend(other.found);
+        for ((_, name), (mistake, known)) in other.missed {
+            self.missed(mistake, &name, known);
+        }
+    }
+
+    /// The mistakes in the file's order. Of those at one place, as under a wildcard, the first.
+    pub(super) fn conclude(mut self) -> Result<(), Vec<Diagnostic>> {
+        for (mention, (mistake, known)) in self.missed {
+            if !self.found.contains(&mention) {
+                let known = known.iter().map(String::as_str);
+                self.mistakes.push(mistake.suggest(&mention.1, known));
+            }
+        }
+        self.mistakes.sort_by(|a, b| a.place.cmp(&b.place));
+        self.mistakes.dedup_by(|a, b| a.place == b.place);
+        if self.mistakes.is_empty() {
+            Ok(())
+        } else {
+            Err(self.mistakes)
+        }
+    }
+}
+
+/// A remedy that lists a few of the names that would do.
+pub(super) fn choices<'a>(kind: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST: usize = 12;
+    let names: Vec<_> = names.into_iter().collect();
+    let shown: Vec<_> = names
+        .iter()
+        .take(MOST)
+        .map(|name| format!("`{name}`"))
+        .collect();
+    match names.len() {
+        0 => format!("There are no {kind}."),
+        1..=MOST => format!("The {kind} are {}.", shown.join(", ")),
+        _ => format!("The {kind} include {}.", shown.join(", ")),
+    }
+}

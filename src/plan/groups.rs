@@ -1,0 +1,113 @@
+//! Puts each tool into a group: one of the annotations, or else one made from its tag or path.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::findings::Findings;
+use super::tool::Draft;
+use super::{Group, description, words};
+use crate::annotations::{Annotations, template};
+use crate::api::{Api, Operation};
+use crate::text;
+
+/// Leaves a tool half of its name.
+const LONGEST_PREFIX: usize = 32;
+const LONGEST_DERIVED: usize = 48;
+const LONGEST_DESCRIPTION: usize = 200;
+
+pub(super) fn prefix(key: &str) -> String {
+    words::snake(key)
+}
+
+pub(super) fn assign(
+    api: &Api,
+    annotations: &Annotations,
+    drafts: &mut [Draft],
+    findings: &mut Findings,
+) -> Vec<Group> {
+    let mut groups = annotated(annotations, findings);
+    let prefixes: HashSet<String> = groups.iter().map(|group| group.name.clone()).collect();
+    // Switching an annotated group on must not bring other tools along.
+    let apart = |mut name: String| {
+        while prefixes.contains(&name) {
+            name.push_str("_other");
+        }
+        name
+    };
+    for draft in drafts.iter_mut() {
+        let derived = || {
+            api.operations
+                .get(draft.tool.operation)
+                .map(derived_name)
+                .map(apart)
+        };
+        draft.tool.group = draft.group.clone().or_else(derived).unwrap_or_default();
+    }
+
+    let used: BTreeSet<&str> = drafts
+        .iter()
+        .map(|draft| draft.tool.group.as_str())
+        .collect();
+    groups.retain(|group| used.contains(group.name.as_str()));
+    let tags = api
+        .tags
+        .iter()
+        .rev()
+        .map(|tag| (apart(name_of(&tag.name)), &tag.description));
+    let tags: BTreeMap<_, _> = tags.collect();
+    let derived = used.into_iter().filter(|name| !prefixes.contains(*name));
+    groups.extend(derived.map(|name| {
+        let about = tags
+            .get(name)
+            .map(|about| text::plain(about, LONGEST_DESCRIPTION));
+        Group {
+            name: name.to_owned(),
+            description: text::first_sentence(&about.unwrap_or_default()).to_owned(),
+            annotated: false,
+        }
+    }));
+    groups
+}
+
+fn annotated(annotations: &Annotations, findings: &mut Findings) -> Vec<Group> {
+    let mut names = HashSet::new();
+    let mut groups = Vec::new();
+    for (key, group) in annotations.groups.iter() {
+        let name = prefix(&key.value);
+        if name.is_empty() || name.len() > LONGEST_PREFIX {
+            let cause = format!("`{}` cannot be the prefix of tool names", key.value);
+            let remedy = format!("Use at most {LONGEST_PREFIX} of a-z, 0-9 and `_`.");
+            findings.report(key.mistake(cause).remedy(remedy));
+        } else if !names.insert(name.clone()) {
+            let cause = format!("two groups have the prefix `{name}`");
+            findings.report(key.mistake(cause).remedy("Join them, or rename one."));
+        }
+        groups.push(Group {
+            name,
+            description: description::one_line(group.description.as_deref().unwrap_or_default()),
+            annotated: true,
+        });
+    }
+    groups
+}
+
+fn name_of(text: &str) -> String {
+    words::head(&words::snake(text), LONGEST_DERIVED).to_owned()
+}
+
+fn derived_name(operation: &Operation) -> String {
+    let segments = template(&operation.path)
+        .split('/')
+        .filter(|it| is_meaningful(it));
+    let sources = operation.tags.iter().map(String::as_str).chain(segments);
+    let name = sources.map(name_of).find(|name| !name.is_empty());
+    name.unwrap_or_else(|| "general".to_owned())
+}
+
+/// Not so a placeholder, a version, or a word that many APIs open all of their paths with.
+fn is_meaningful(segment: &str) -> bool {
+    let segment = segment.to_ascii_lowercase();
+    let number = segment.strip_prefix('v').unwrap_or(&segment);
+    !segment.contains('{')
+        && !number.starts_with(|c: char| c.is_ascii_digit())
+        && !["api", "apis", "rest"].contains(&segment.as_str())
+}

@@ -1,0 +1,122 @@
+//! Tool names: valid, unique, and kept when other operations come or go.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::findings::Findings;
+use super::tool::Draft;
+use super::words::{self, LONGEST_NAME};
+use crate::api::Operation;
+use crate::contract::BUILT_IN_TOOLS;
+
+/// An operation's name before prefix, shortening and clashes.
+pub(super) fn own_name(operation: &Operation) -> String {
+    own(operation.id.as_deref(), &operation.method, &operation.path)
+}
+
+/// A model reads a route more easily than an operationId that is all transliteration.
+fn own(id: Option<&str>, method: &str, path: &str) -> String {
+    let readable = id.filter(|id| id.contains(|c: char| c.is_ascii_alphabetic()));
+    readable.map_or_else(|| words::snake(&format!("{method} {path}")), words::snake)
+}
+
+fn prefixed(group: Option<&str>, name: &str) -> String {
+    let opens_with = |prefix: &&str| {
+        let rest = name.strip_prefix(prefix);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+    };
+    match group.filter(|prefix| !opens_with(prefix)) {
+        Some(prefix) => format!("{prefix}_{name}"),
+        None => name.to_owned(),
+    }
+}
+
+/// The names that a tool may get, the best first, without end. None depends on another operation.
+fn candidates(draft: &Draft) -> impl Iterator<Item = String> + use<> {
+    let (tool, group) = (&draft.tool, draft.group.as_deref());
+    let own_name = prefixed(
+        group,
+        &own(tool.operation_id.as_deref(), &tool.method, &tool.path),
+    );
+    let (route, group) = (tool.route(), draft.group.clone());
+    (0_u64..).map(move |round| match round {
+        0 => words::shortened(&own_name),
+        1 => words::shortened(&prefixed(group.as_deref(), &words::snake(&route))),
+        _ => words::marked(&own_name, &format!("{route} {round}")),
+    })
+}
+
+/// How many candidates a former name is looked for among. Any other was chosen by annotations or
+/// by an operationId that are gone.
+const FORMER_CANDIDATES: usize = 4;
+
+/// Explicit names go first, then former ones, then each tool's best candidate that is free.
+pub(super) fn assign(
+    drafts: &mut [Draft],
+    former: &BTreeMap<String, String>,
+    findings: &mut Findings,
+) {
+    let mut owners: HashMap<String, String> = HashMap::with_capacity(drafts.len());
+    owners.extend(BUILT_IN_TOOLS.map(|name| (name.to_owned(), "a built-in tool".to_owned())));
+    for draft in drafts.iter_mut() {
+        take_explicit(draft, &mut owners, findings);
+    }
+    let mut waiting: Vec<_> = drafts
+        .iter_mut()
+        .filter(|it| it.tool.name.is_empty())
+        .collect();
+    // The spec's order must not decide a clash.
+    waiting.sort_by_cached_key(|draft| (draft.tool.path.len(), draft.tool.route()));
+    waiting.retain_mut(|draft| {
+        let is_candidate = |name: &&String| {
+            candidates(draft)
+                .take(FORMER_CANDIDATES)
+                .any(|it| it == **name)
+        };
+        let name = former.get(&draft.tool.route()).filter(is_candidate);
+        !name.is_some_and(|name| take(draft, name.clone(), &mut owners))
+    });
+    let mut waiting: Vec<_> = waiting.into_iter().map(|it| (candidates(it), it)).collect();
+    while !waiting.is_empty() {
+        waiting.retain_mut(|(candidates, draft)| {
+            candidates
+                .next()
+                .is_some_and(|name| !take(draft, name, &mut owners))
+        });
+    }
+}
+
+fn take(draft: &mut Draft, name: String, owners: &mut HashMap<String, String>) -> bool {
+    let is_free = !name.is_empty() && !owners.contains_key(&name);
+    if is_free {
+        owners.insert(name.clone(), format!("`{}`", draft.tool.route()));
+        draft.tool.name = name;
+    }
+    is_free
+}
+
+fn take_explicit(draft: &mut Draft, owners: &mut HashMap<String, String>, findings: &mut Findings) {
+    let Some(given) = &draft.name else { return };
+    let own_name = words::snake(&given.value);
+    let name = prefixed(draft.group.as_deref(), &own_name);
+    if own_name.is_empty() || name.len() > LONGEST_NAME {
+        let remedy =
+            format!("Use a-z, 0-9 and `_`, at most {LONGEST_NAME} with the group's prefix.");
+        findings.report(
+            given
+                .mistake(format!("`{}` cannot name a tool", given.value))
+                .remedy(remedy),
+        );
+    } else if let Some(owner) = owners.get(&name) {
+        let cause = format!(
+            "`{name}` would name both {owner} and `{}`",
+            draft.tool.route()
+        );
+        findings.report(
+            given
+                .mistake(cause)
+                .remedy("Give each tool a name of its own."),
+        );
+    } else {
+        take(draft, name, owners);
+    }
+}

@@ -1,0 +1,55 @@
+//! The name of the package and its binary.
+
+use super::{Options, words};
+use crate::annotations::Annotations;
+use crate::api::Api;
+use crate::diagnostic::Diagnostic;
+
+/// Leaves room within cargo's 64 characters for the suffixes of the generated crates.
+const LONGEST_GIVEN: usize = 56;
+
+/// Hosts put the server's name before each tool's, and limit the two together.
+const LONGEST_FROM_TITLE: usize = 32;
+
+/// The option if there is one, else `name:`, else a name made from the title.
+pub fn package_name(
+    api: &Api,
+    annotations: Option<&Annotations>,
+    options: &Options,
+) -> Result<String, Diagnostic> {
+    match (&options.name, annotations.and_then(|it| it.name.as_ref())) {
+        (Some(name), _) => checked(name),
+        (None, Some(name)) => {
+            checked(&name.value).map_err(|mistake| mistake.at(name.place.clone()))
+        }
+        (None, None) => Ok(from_title(&api.title)),
+    }
+}
+
+fn checked(name: &str) -> Result<String, Diagnostic> {
+    let is_allowed = |c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_');
+    if name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(is_allowed)
+        && name.len() <= LONGEST_GIVEN
+    {
+        return Ok(name.to_owned());
+    }
+    Err(Diagnostic::new(format!("`{name}` cannot name a package")).remedy(format!(
+        "Open with a letter, and use at most {LONGEST_GIVEN} of a-z, 0-9, `-` and `_`, as in `{}`.",
+        from_title(name)
+    )))
+}
+
+fn from_title(title: &str) -> String {
+    let title = words::snake(title);
+    let stem = words::head(
+        title.strip_suffix("_mcp").unwrap_or(&title),
+        LONGEST_FROM_TITLE,
+    );
+    let name = match stem.chars().next() {
+        None => "api_mcp".to_owned(),
+        Some('0'..='9') => format!("api_{stem}_mcp"),
+        Some(_) => format!("{stem}_mcp"),
+    };
+    name.replace('_', "-")
+}

@@ -1,0 +1,155 @@
+//! Applies `params`: narrower schemas, new descriptions and bound values.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::arguments::{Location, Slot};
+use super::findings::{Findings, choices};
+use crate::annotations::{Located, Named, Param};
+use crate::api::Schemas;
+use crate::contract::{Bound, Source};
+use crate::schema::{self, Lookup};
+
+pub(super) fn apply(
+    params: &Named<Param>,
+    slots: &mut [Slot<'_>],
+    schemas: &Schemas,
+    findings: &mut Findings,
+) {
+    for (key, _) in params.iter() {
+        if slots.iter().any(|slot| slot.answers_to(&key.value)) {
+            findings.found(&key.place, &key.value);
+        } else {
+            miss(key, slots, findings);
+        }
+    }
+    for slot in slots {
+        let mut merged = Param::default();
+        let mut last_key = None;
+        for (key, param) in params.iter().filter(|(key, _)| slot.answers_to(&key.value)) {
+            merged.merge(param);
+            last_key = Some(key);
+        }
+        if let Some(key) = last_key
+            && let Err(cause) = change(slot, merged, schemas)
+        {
+            findings.report(key.mistake(format!("`{}`: {cause}", key.value)));
+        }
+    }
+}
+
+/// Notes that this tool has no parameter `key`.
+pub(super) fn miss(key: &Located<String>, slots: &[Slot<'_>], findings: &mut Findings) {
+    let names = slots.iter().map(|slot| slot.name.as_str());
+    let cause = format!("no matched tool has a parameter `{}`", key.value);
+    let mistake = key
+        .mistake(cause)
+        .remedy(choices("parameters", names.clone()));
+    findings.missed(mistake, &key.value, names.map(str::to_owned));
+}
+
+/// A guard cannot reach into the one argument `body`, where the model would still choose the value.
+pub(super) fn check_whole_body(
+    params: &Named<Param>,
+    route: &str,
+    (body, slots): (&Value, &[Slot<'_>]),
+    schemas: &Schemas,
+    findings: &mut Findings,
+) {
+    let Some(whole) = slots
+        .iter()
+        .find(|slot| slot.location == Location::WholeBody)
+    else {
+        return;
+    };
+    // Whoever binds or narrows the body itself has taken care of its fields.
+    let guards = || params.iter().filter(|(_, param)| param.is_guard());
+    if guards().any(|(key, _)| whole.answers_to(&key.value)) {
+        return;
+    }
+    for (key, _) in guards() {
+        let name = key.value.strip_prefix("body_").unwrap_or(&key.value);
+        if matches!(
+            schema::field(body, &[name.to_owned()], schemas),
+            Lookup::Found(_)
+        ) {
+            let cause = format!(
+                "`{name}` cannot be bound or narrowed in `{route}`, whose body is the one argument `{}`",
+                whole.argument
+            );
+            let remedy = "Narrow `body` itself with a `schema`, or deny the operation.";
+            findings.report(key.mistake(cause).remedy(remedy));
+        }
+    }
+}
+
+fn change(slot: &mut Slot<'_>, param: Param, schemas: &Schemas) -> Result<(), String> {
+    if let Some(narrowing) = param.schema {
+        slot.schema = Cow::Owned(schema::narrow(
+            &slot.schema,
+            &Value::Object(narrowing),
+            schemas,
+        )?);
+    }
+    if let Some(description) = param.description {
+        slot.description = Cow::Owned(description);
+    }
+    slot.source = param.source;
+    match &slot.source {
+        Some(Source::Value(value)) => check_fixed(value, &inlined(slot, schemas)),
+        _ => Ok(()),
+    }
+}
+
+/// Catches the usual slip early. The server checks the value against all of its schema.
+fn check_fixed(value: &Value, schema: &Value) -> Result<(), String> {
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let allowed = schema["enum"]
+        .as_array()
+        .map(|values| values.iter().map(text).collect::<Vec<_>>());
+    match allowed {
+        Some(allowed) if !allowed.contains(&text(value)) => Err(format!(
+            "the spec allows `{}`, but not `{}`",
+            allowed.join("`, `"),
+            text(value)
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The slot's schema without references.
+fn inlined(slot: &Slot<'_>, schemas: &Schemas) -> Value {
+    let mut root = Value::Object(schema::portable(
+        &[slot.as_argument()],
+        schemas,
+        schema::PORTABLE_BUDGET,
+    ));
+    let own = root
+        .get_mut("properties")
+        .and_then(|it| it.get_mut(&slot.argument));
+    let mut own = own.map(Value::take).unwrap_or_default();
+    if let Some(keywords) = own.as_object_mut() {
+        keywords.shift_remove("description");
+    }
+    own
+}
+
+pub(super) fn bound(slots: &[Slot<'_>], schemas: &Schemas) -> BTreeMap<String, Bound> {
+    let bound = slots.iter().filter_map(|slot| {
+        let source = slot.source.clone()?;
+        Some((
+            slot.argument.clone(),
+            Bound {
+                source,
+                schema: inlined(slot, schemas),
+            },
+        ))
+    });
+    bound.collect()
+}

@@ -1,0 +1,126 @@
+//! A tool's guards, and where its idempotency key travels.
+
+use std::collections::BTreeSet;
+
+use super::access::Conduct;
+use super::arguments::{Location, Slot};
+use super::findings::Findings;
+use super::{params, words};
+use crate::annotations::{Idempotency, Located, Rules};
+use crate::api::{Schemas, Signature};
+use crate::contract::{Background, KeyPlace, Place, Policy, Repetition};
+use crate::schema::{self, Kind};
+
+const DEFAULT_KEY_HEADER: &str = "Idempotency-Key";
+const UUID_LENGTH: u64 = 36;
+
+pub(super) fn policy(
+    signature: &Signature,
+    rules: &Rules,
+    conduct: Conduct,
+    repetition: Repetition,
+) -> Policy {
+    let answers_202 = signature.replies.iter().any(|reply| reply.status == "202");
+    let in_background = rules
+        .background
+        .unwrap_or(answers_202 || rules.poll.is_some());
+    let scopes = rules.scopes.iter().flat_map(|scopes| scopes.iter());
+    let scopes: BTreeSet<_> = scopes.map(|scope| scope.0.clone()).collect();
+    Policy {
+        repetition,
+        human_only: conduct.human_only,
+        timeout_ms: rules.timeout.map(|time| time.0),
+        connect_timeout_ms: rules.connect_timeout.map(|time| time.0),
+        retries: rules.retries.map(|count| count.0),
+        rate_limit: rules.rate_limit.and_then(|limit| limit.0),
+        cost: rules.cost.as_ref().map(|cost| cost.value),
+        scopes: scopes.into_iter().collect(),
+        background: in_background.then(|| Background {
+            deadline_ms: rules.deadline.map(|time| time.0),
+            poll: None,
+        }),
+    }
+}
+
+/// Takes the slot that holds the key, if there is one, out of the model's hands.
+pub(super) fn repetition(
+    rules: &Rules,
+    conduct: Conduct,
+    slots: &mut Vec<Slot<'_>>,
+    schemas: &Schemas,
+    findings: &mut Findings,
+) -> Repetition {
+    if !conduct.effectful {
+        return Repetition::Harmless;
+    }
+    let given = rules.idempotency.as_ref();
+    let annotated = given.and_then(|given| annotated_key(given, slots, findings));
+    let key = annotated.or_else(|| take_key(slots, |slot| is_key(slot, schemas)));
+    Repetition::Effectful {
+        honoured: key.is_some(),
+        key: key.unwrap_or_else(|| KeyPlace::Header(DEFAULT_KEY_HEADER.to_owned())),
+        recorded: given.map_or(!conduct.polls, |given| {
+            given.value != Idempotency::None && !conduct.polls
+        }),
+    }
+}
+
+fn annotated_key(
+    given: &Located<Idempotency>,
+    slots: &mut Vec<Slot<'_>>,
+    findings: &mut Findings,
+) -> Option<KeyPlace> {
+    match &given.value {
+        Idempotency::None => None,
+        Idempotency::Header(name) => {
+            slots.retain(|slot| !slot.is(Place::Header, name));
+            Some(KeyPlace::Header(name.clone()))
+        }
+        Idempotency::Param(name) => {
+            let key = take_key(slots, |slot| slot.answers_to(name));
+            let place = given.place.clone();
+            match key {
+                Some(_) => findings.found(&place, name),
+                None => params::miss(
+                    &Located {
+                        value: name.clone(),
+                        place,
+                    },
+                    slots,
+                    findings,
+                ),
+            }
+            key
+        }
+    }
+}
+
+fn take_key(slots: &mut Vec<Slot<'_>>, is_wanted: impl Fn(&Slot<'_>) -> bool) -> Option<KeyPlace> {
+    let (position, key) = slots.iter().enumerate().find_map(|(position, slot)| {
+        let key = match slot.location {
+            Location::Parameter(Place::Header, _) => KeyPlace::Header,
+            Location::Parameter(Place::Query, _) => KeyPlace::Query,
+            Location::Property => KeyPlace::Body,
+            _ => return None,
+        };
+        is_wanted(slot).then(|| (position, key(slot.name.clone())))
+    })?;
+    slots.remove(position);
+    Some(key)
+}
+
+/// A name such as `source_idempotency_key` refers to another request's key, and does not count.
+fn is_key(slot: &Slot<'_>, schemas: &Schemas) -> bool {
+    let name = words::squashed(&slot.name);
+    let is_named_so = ["idempotencykey", "idempotencytoken"].iter().any(|ending| {
+        name == *ending || (slot.place() == Some(Place::Header) && name.ends_with(ending))
+    });
+    is_named_so
+        && matches!(
+            schema::kind(&slot.schema, schemas),
+            Kind::String | Kind::Any
+        )
+        && slot.schema["maxLength"]
+            .as_u64()
+            .is_none_or(|most| most >= UUID_LENGTH)
+}

@@ -1,0 +1,111 @@
+//! Connects a tool that starts a job to the tool that reports on it.
+
+use indexmap::IndexMap;
+
+use super::findings::{Findings, choices};
+use super::replies::Replies;
+use super::tool::Draft;
+use super::{Tool, selection};
+use crate::annotations::{self, Field, Index, Located};
+use crate::api::Api;
+use crate::contract::Poll;
+use crate::diagnostic::Diagnostic;
+
+pub(super) fn connect(api: &Api, index: &Index<'_>, drafts: &mut [Draft], findings: &mut Findings) {
+    let connect_one = |draft: &Draft| {
+        let rule = draft.poll.as_ref()?;
+        let operation = findings.accept(
+            rule.value
+                .operation
+                .as_ref()
+                .ok_or_else(|| lacks(rule, "operation")),
+        )?;
+        let reporter = selection::read_tool(index, operation, drafts, findings)?;
+        findings.accept(resolve(api, rule, &draft.tool, reporter))
+    };
+    let polls: Vec<_> = drafts.iter().map(connect_one).collect();
+    for (draft, poll) in drafts.iter_mut().zip(polls) {
+        if let Some(background) = &mut draft.tool.definition.policy.background {
+            background.poll = poll;
+        }
+    }
+}
+
+fn lacks(rule: &Located<annotations::Poll>, key: &str) -> Diagnostic {
+    rule.mistake(format!("`poll` lacks `{key}`"))
+        .remedy("It needs `operation`, `status` and `done`.")
+}
+
+fn resolve(
+    api: &Api,
+    rule: &Located<annotations::Poll>,
+    starter: &Tool,
+    reporter: &Tool,
+) -> Result<Poll, Diagnostic> {
+    let given = &rule.value;
+    let status = given.status.as_ref().ok_or_else(|| lacks(rule, "status"))?;
+    let done = given
+        .done
+        .as_ref()
+        .filter(|done| !done.is_empty())
+        .ok_or_else(|| lacks(rule, "done"))?;
+    Ok(Poll {
+        tool: reporter.name.clone(),
+        arguments: arguments(api, rule, starter, reporter)?,
+        status: dotted_path(api, reporter, status)?,
+        done: done.to_vec(),
+        failed: given.failed.as_deref().unwrap_or_default().to_vec(),
+        interval_ms: given.interval.map(|time| time.0),
+    })
+}
+
+/// A required argument that the rule does not mention comes from the field of its own name.
+fn arguments(
+    api: &Api,
+    rule: &Located<annotations::Poll>,
+    starter: &Tool,
+    reporter: &Tool,
+) -> Result<Vec<(String, String)>, Diagnostic> {
+    let names = || reporter.input.iter().map(|field| field.name.as_str());
+    let mut arguments = IndexMap::new();
+    for (name, field) in rule.value.arguments.iter() {
+        if !names().any(|known| known == name.value) {
+            let mistake = name.mistake(format!(
+                "`{}` has no argument `{}`",
+                reporter.name, name.value
+            ));
+            return Err(mistake
+                .remedy(choices("arguments", names()))
+                .suggest(&name.value, names()));
+        }
+        arguments.insert(name.value.clone(), dotted_path(api, starter, field)?);
+    }
+    for name in reporter
+        .input
+        .iter()
+        .filter(|it| it.required)
+        .map(|it| &it.name)
+    {
+        if !arguments.contains_key(name) {
+            let field = Field {
+                path: vec![name.clone()],
+                trusted: false,
+                place: rule.place.clone(),
+            };
+            let remedy =
+                format!("Say where `{name}` comes from, as in `arguments: {{{name}: id}}`.");
+            let path =
+                dotted_path(api, starter, &field).map_err(|mistake| mistake.remedy(remedy))?;
+            arguments.insert(name.clone(), path);
+        }
+    }
+    Ok(arguments.into_iter().collect())
+}
+
+fn dotted_path(api: &Api, tool: &Tool, field: &Field) -> Result<String, Diagnostic> {
+    let operation = api.operations.get(tool.operation);
+    if let Some(signature) = operation.and_then(|operation| operation.signature.as_ref().ok()) {
+        Replies::of(signature, &api.schemas).resolve(field, &tool.route())?;
+    }
+    Ok(field.to_string())
+}

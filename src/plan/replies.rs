@@ -1,0 +1,119 @@
+//! What the spec says about an operation's successful replies.
+
+use serde_json::Value;
+
+use super::findings::choices;
+use crate::annotations::Field;
+use crate::api::{Content, Schemas, Signature};
+use crate::contract::FieldPath;
+use crate::diagnostic::Diagnostic;
+use crate::schema::{self, Lookup};
+
+const TRUST_REMEDY: &str = "If the API sends it all the same, end it in `?`.";
+
+pub(super) struct Replies<'a> {
+    contents: Vec<&'a Content>,
+    schemas: &'a Schemas,
+}
+
+impl<'a> Replies<'a> {
+    pub(super) fn of(signature: &'a Signature, schemas: &'a Schemas) -> Self {
+        let contents = signature
+            .successes()
+            .flat_map(|reply| &reply.content)
+            .collect();
+        Self { contents, schemas }
+    }
+
+    /// The schemas of the replies that may be JSON.
+    pub(super) fn json(&self) -> impl Iterator<Item = &'a Value> {
+        let may_be_json = |it: &&&Content| it.is_json() || it.media_type.contains('*');
+        self.contents
+            .iter()
+            .filter(may_be_json)
+            .filter_map(|content| content.schema.as_ref())
+    }
+
+    /// JSON if the API offers it, since only JSON can be trimmed, and else whatever it offers.
+    pub(super) fn accept(&self) -> Option<String> {
+        let offered = self
+            .contents
+            .iter()
+            .filter(|it| is_concrete(&it.media_type));
+        let json = offered.clone().filter(|content| content.is_json());
+        let media_type = |content: &&Content| content.media_type.trim().to_owned();
+        if let Some(json) = json.min_by_key(|content| content.essence() != "application/json") {
+            return Some(media_type(json));
+        }
+        if self
+            .contents
+            .iter()
+            .any(|content| content.media_type.contains('*'))
+        {
+            return None;
+        }
+        let offered: indexmap::IndexSet<_> = offered.map(media_type).collect();
+        (!offered.is_empty()).then(|| Vec::from_iter(offered).join(", "))
+    }
+
+    /// A field that any of the replies has is found.
+    pub(super) fn look_up(&self, path: &[String]) -> Lookup {
+        let lookups = self
+            .json()
+            .map(|reply| schema::field(reply, path, self.schemas));
+        let best = lookups.min_by_key(|lookup| match lookup {
+            Lookup::Found(_) => (0, 0),
+            Lookup::Unknown => (1, 0),
+            Lookup::Missing { depth, .. } => (2, usize::MAX - depth),
+        });
+        best.unwrap_or(Lookup::Unknown)
+    }
+
+    /// The API's names along `field`, from the root. A name with dots in it, such as
+    /// `@odata.count`, is put together again.
+    pub(super) fn resolve(&self, field: &Field, route: &str) -> Result<FieldPath, Diagnostic> {
+        let mut path = field.path.clone();
+        while let Lookup::Missing { depth, known } = self.look_up(&path) {
+            let joined = |end| Some((end, path.get(depth..end)?.join(".")));
+            let dotted = (depth + 2..=path.len())
+                .filter_map(joined)
+                .find(|(_, it)| known.contains(it));
+            match dotted {
+                Some((end, name)) => drop(path.splice(depth..end, [name])),
+                None if field.trusted => break,
+                None => return Err(self.missing(field, route, (&path, depth), &known)),
+            }
+        }
+        Ok(path)
+    }
+
+    fn missing(
+        &self,
+        field: &Field,
+        route: &str,
+        (path, depth): (&[String], usize),
+        known: &[String],
+    ) -> Diagnostic {
+        let mistake = field
+            .place
+            .mistake(format!("the reply of `{route}` has no field `{field}`"));
+        let (parents, rest) = path.split_at(depth.min(path.len()));
+        let under = |name: &String| [parents, std::slice::from_ref(name), rest].concat();
+        let is_found = |path: &FieldPath| matches!(self.look_up(path), Lookup::Found(_));
+        // People leave out the wrapper of a list as often as they misspell a name.
+        if let Some(deeper) = known.iter().map(under).find(is_found) {
+            return mistake.remedy(format!("Did you mean `{}`?", deeper.join(".")));
+        }
+        let known = known.iter().map(String::as_str);
+        let mistake = mistake.remedy(format!(
+            "{} {TRUST_REMEDY}",
+            choices("fields there", known.clone())
+        ));
+        mistake.suggest(rest.first().map_or("", String::as_str), known)
+    }
+}
+
+fn is_concrete(media_type: &str) -> bool {
+    let fits_a_header = |c: char| c == ' ' || (c.is_ascii_graphic() && c != '*');
+    media_type.contains('/') && media_type.chars().all(fits_a_header)
+}

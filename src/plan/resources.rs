@@ -1,0 +1,94 @@
+//! Read tools that annotations publish as resources.
+
+use std::collections::HashSet;
+
+use super::description::one_line;
+use super::findings::{Findings, choices};
+use super::tool::Draft;
+use super::{Tool, selection, words};
+use crate::annotations::{Annotations, Index, Located};
+use crate::contract::Resource;
+use crate::diagnostic::Diagnostic;
+
+pub(super) fn publish(
+    annotations: &Annotations,
+    server_name: &str,
+    index: &Index<'_>,
+    drafts: &[Draft],
+    findings: &mut Findings,
+) -> Vec<Resource> {
+    let mut uris = HashSet::new();
+    let publish_one = |(name, given): &(Located<String>, crate::annotations::Resource)| {
+        let tool = selection::read_tool(index, &given.operation, drafts, findings)?;
+        let uri = match &given.uri {
+            Some(uri) => findings.accept(checked(uri, tool))?,
+            None => default_uri(server_name, &name.value, tool),
+        };
+        if !uris.insert(uri.clone()) {
+            let mistake = name.mistake(format!("two resources have the URI `{uri}`"));
+            findings.report(mistake.remedy("Give each a `uri` of its own."));
+        }
+        Some(Resource {
+            name: name.value.clone(),
+            uri,
+            description: given
+                .description
+                .as_deref()
+                .map_or_else(|| tool.description.clone(), one_line),
+            tool: tool.name.clone(),
+        })
+    };
+    annotations
+        .resources
+        .iter()
+        .filter_map(publish_one)
+        .collect()
+}
+
+fn required(tool: &Tool) -> impl Iterator<Item = &str> {
+    tool.input
+        .iter()
+        .filter(|field| field.required)
+        .map(|field| field.name.as_str())
+}
+
+fn default_uri(server_name: &str, name: &str, tool: &Tool) -> String {
+    let scheme = server_name
+        .strip_suffix("-mcp")
+        .unwrap_or(server_name)
+        .replace('_', "-");
+    let arguments: String = required(tool).map(|name| format!("/{{{name}}}")).collect();
+    format!("{scheme}://{}{arguments}", words::snake(name))
+}
+
+fn checked(uri: &Located<String>, tool: &Tool) -> Result<String, Diagnostic> {
+    let text = uri.value.as_str();
+    let placeholders: Option<Vec<_>> = text
+        .split('{')
+        .skip(1)
+        .map(|rest| Some(rest.split_once('}')?.0))
+        .collect();
+    let is_uri = url::Url::parse(&text.replace(['{', '}'], "")).is_ok()
+        && !text.contains(char::is_whitespace);
+    let Some(placeholders) = placeholders.filter(|_| is_uri && !text.contains("}{")) else {
+        let mistake = uri.mistake(format!("`{text}` is not a URI"));
+        return Err(mistake.remedy("Write one such as `helpdesk://tickets/{id}`."));
+    };
+    let names = || tool.input.iter().map(|field| field.name.as_str());
+    if let Some(unknown) = placeholders
+        .iter()
+        .find(|it| !names().any(|name| name == **it))
+    {
+        let mistake = uri.mistake(format!("`{}` has no argument `{unknown}`", tool.name));
+        return Err(mistake
+            .remedy(choices("arguments", names()))
+            .suggest(unknown, names()));
+    }
+    if let Some(needed) = required(tool).find(|name| !placeholders.contains(name)) {
+        let mistake = uri.mistake(format!("`{}` needs the argument `{needed}`", tool.name));
+        return Err(mistake.remedy(format!(
+            "Add `{{{needed}}}` to the URI, or bind it under `params`."
+        )));
+    }
+    Ok(uri.value.clone())
+}

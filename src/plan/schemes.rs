@@ -1,0 +1,255 @@
+//! The credentials that an API knows, and the variable that holds each.
+
+use std::collections::{BTreeSet, HashSet};
+
+use indexmap::IndexMap;
+
+use super::words;
+use crate::annotations::{Annotations, Auth, Located, is_token};
+use crate::api::{Api, SecurityKind};
+use crate::contract::{Credential, Place, SETTING_NAMES};
+use crate::diagnostic;
+
+/// What a credential's variable may be followed by.
+const SUFFIXES: &[&str] = &[
+    "",
+    "_CLIENT_ID",
+    "_CLIENT_SECRET",
+    "_REFRESH_TOKEN",
+    "_SCOPES",
+    "_TOKEN_URL",
+];
+
+/// The HTTP schemes that need a calculation or a handshake, for which a stored secret is no use.
+const INTERACTIVE_SCHEMES: &[&str] = &[
+    "digest",
+    "dpop",
+    "hoba",
+    "mutual",
+    "negotiate",
+    "ntlm",
+    "scram-sha-1",
+    "scram-sha-256",
+];
+
+/// In a spec that declares no scheme, parameters with these names hold the credential.
+const CREDENTIAL_NAMES: &[&str] = &[
+    "accesstoken",
+    "apikey",
+    "apitoken",
+    "authtoken",
+    "ocpapimsubscriptionkey",
+];
+
+const AUTHORIZATION: &str = "Authorization";
+
+/// A credential and its variable.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Key {
+    pub(super) variable: String,
+    pub(super) credential: Credential,
+    /// Where annotations chose the variable.
+    pub(super) chosen_at: Option<diagnostic::Place>,
+}
+
+impl Key {
+    /// Where in a request it travels.
+    pub(super) fn position(&self) -> (Place, &str) {
+        match &self.credential {
+            Credential::ApiKey { place, name } => (*place, name),
+            _ => (Place::Header, AUTHORIZATION),
+        }
+    }
+
+    pub(super) fn is_at(&self, place: Place, name: &str) -> bool {
+        let (own_place, own_name) = self.position();
+        own_place == place
+            && (own_name == name || (place == Place::Header && own_name.eq_ignore_ascii_case(name)))
+    }
+
+    pub(super) fn is_authorization(&self) -> bool {
+        self.is_at(Place::Header, AUTHORIZATION)
+    }
+}
+
+/// Variables are named without regard to which operations are served, so that they stay the same.
+#[derive(Debug)]
+pub(super) struct Schemes {
+    /// Those of `auth`.
+    pub(super) annotated: Option<Vec<Key>>,
+    /// The spec's, by name, without those that we cannot present.
+    pub(super) declared: IndexMap<String, Key>,
+    /// Those that the spec only has as parameters.
+    pub(super) inferred: Vec<Key>,
+}
+
+impl Schemes {
+    pub(super) fn new(api: &Api, annotations: &Annotations, prefix: &str) -> Self {
+        let mut variables = Variables::new(prefix);
+        let mut declared: Vec<_> = api.security_schemes.iter().collect();
+        declared.sort_by_key(|(name, _)| *name);
+        let annotated = annotations
+            .auth
+            .as_ref()
+            .map(|all| all.iter().map(|it| variables.of_auth(it)).collect());
+        let declared = declared.into_iter().filter_map(|(name, scheme)| {
+            Some((name.clone(), variables.key(name, credential(&scheme.kind)?)))
+        });
+        let declared: IndexMap<_, _> = declared.collect();
+        let guess_by_name = declared.is_empty() && annotations.auth.is_none();
+        let inferred =
+            credential_parameters(api, guess_by_name)
+                .into_iter()
+                .map(|(place, name)| {
+                    variables.key(
+                        without_x(&name),
+                        Credential::ApiKey {
+                            place,
+                            name: name.clone(),
+                        },
+                    )
+                });
+        Self {
+            annotated,
+            inferred: inferred.collect(),
+            declared,
+        }
+    }
+}
+
+fn credential(kind: &SecurityKind) -> Option<Credential> {
+    match kind {
+        SecurityKind::ApiKey {
+            place: Place::Header,
+            name,
+        } if !is_token(name) => None,
+        SecurityKind::ApiKey { place, name } => Some(Credential::ApiKey {
+            place: *place,
+            name: name.clone(),
+        }),
+        SecurityKind::Http { scheme } => {
+            let is_interactive = INTERACTIVE_SCHEMES
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(scheme));
+            (is_token(scheme) && !is_interactive).then(|| Credential::of_scheme(scheme))
+        }
+        SecurityKind::Oauth2 {
+            token_url: token_url @ Some(_),
+        } => Some(Credential::Oauth2 {
+            token_url: token_url.clone(),
+            scopes: Vec::new(),
+        }),
+        SecurityKind::Oauth2 { token_url: None } | SecurityKind::OpenIdConnect => {
+            Some(Credential::of_scheme("bearer"))
+        }
+        SecurityKind::MutualTls | SecurityKind::Broken(_) => None,
+    }
+}
+
+fn credential_parameters(api: &Api, guess_by_name: bool) -> BTreeSet<(Place, String)> {
+    let signatures = api
+        .operations
+        .iter()
+        .filter_map(|operation| operation.signature.as_ref().ok());
+    let parameters = signatures.flat_map(|signature| &signature.parameters);
+    let found = parameters.filter_map(|parameter| {
+        let (place, name) = (parameter.place, parameter.name.as_str());
+        if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
+            return Some((place, AUTHORIZATION.to_owned()));
+        }
+        let is_credential = guess_by_name
+            && place != Place::Path
+            && is_token(name)
+            && CREDENTIAL_NAMES.contains(&words::squashed(without_x(name)).as_str());
+        is_credential.then(|| (place, name.to_owned()))
+    });
+    found.collect()
+}
+
+fn without_x(name: &str) -> &str {
+    name.strip_prefix("X-")
+        .or_else(|| name.strip_prefix("x-"))
+        .unwrap_or(name)
+}
+
+/// Whether the server reads `variable` as one of its settings.
+pub(super) fn is_setting(prefix: &str, variable: &str) -> bool {
+    let name = variable
+        .strip_prefix(prefix)
+        .and_then(|rest| rest.strip_prefix('_'));
+    name.is_some_and(|name| {
+        SETTING_NAMES.contains(&name.strip_suffix("_FILE").unwrap_or(name))
+            || name.ends_with("_BASE_URL")
+    })
+}
+
+struct Variables<'a> {
+    prefix: &'a str,
+    taken: HashSet<String>,
+}
+
+impl<'a> Variables<'a> {
+    fn new(prefix: &'a str) -> Self {
+        Self {
+            prefix,
+            taken: HashSet::new(),
+        }
+    }
+
+    fn of_auth(&mut self, auth: &Located<Auth>) -> Key {
+        let credential = auth.value.credential.clone();
+        if let Some(variable) = auth.value.variable.clone() {
+            self.taken.extend(family(&variable, &credential));
+            return Key {
+                variable,
+                credential,
+                chosen_at: Some(auth.place.clone()),
+            };
+        }
+        let name = match &auth.value.credential {
+            Credential::ApiKey { name, .. } => without_x(name),
+            Credential::Basic => "basic",
+            Credential::Authorization { .. } | Credential::Oauth2 { .. } => "token",
+        };
+        self.key(name, credential)
+    }
+
+    fn key(&mut self, name: &str, credential: Credential) -> Key {
+        let name = Some(words::snake(name)).filter(|name| !name.is_empty());
+        let plain = format!(
+            "{}_{}",
+            self.prefix,
+            name.as_deref().unwrap_or("key").to_ascii_uppercase()
+        );
+        let fallback = format!("{plain}_CREDENTIAL");
+        let is_free = |it: &String| !self.taken.contains(it) && !is_setting(self.prefix, it);
+        let mut candidates = std::iter::once(plain).chain(words::numbered(&fallback));
+        let variable = candidates
+            .find(|it| family(it, &credential).iter().all(is_free))
+            .unwrap_or_default();
+        self.taken.extend(family(&variable, &credential));
+        Key {
+            variable,
+            credential,
+            chosen_at: None,
+        }
+    }
+}
+
+/// Every variable that the server reads for one credential.
+fn family(variable: &str, credential: &Credential) -> Vec<String> {
+    let count = if matches!(credential, Credential::Oauth2 { .. }) {
+        SUFFIXES.len()
+    } else {
+        1
+    };
+    let suffixes = SUFFIXES.iter().take(count);
+    suffixes
+        .flat_map(|suffix| {
+            [
+                format!("{variable}{suffix}"),
+                format!("{variable}{suffix}_FILE"),
+            ]
+        })
+        .collect()
+}

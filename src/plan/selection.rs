@@ -1,0 +1,260 @@
+//! Which operations are served, and which annotations apply to each.
+
+use super::findings::Findings;
+use super::tool::Draft;
+use super::{SkipReason, Skipped, Tool, groups, model};
+use crate::annotations::{Annotations, Index, List, Located, Rules, Selector};
+use crate::api::{Api, Operation};
+use crate::contract::Access;
+use crate::diagnostic::Place;
+
+/// What the annotations say about one operation.
+pub(super) struct Choice<'a> {
+    pub(super) position: usize,
+    pub(super) operation: &'a Operation,
+    pub(super) excluded: Option<SkipReason>,
+    /// The prefix of the first group that matches it.
+    pub(super) group: Option<String>,
+    /// Those of every group that matches it.
+    group_rules: Vec<Rules>,
+    /// The defaults and the entries of `tools` that match it, in order.
+    entries: Vec<&'a Rules>,
+    /// Where an exact selector asks for it.
+    named_at: Option<&'a Place>,
+}
+
+impl Choice<'_> {
+    pub(super) fn rules(&self) -> Rules {
+        let mut merged = Rules::default();
+        for rules in self.group_rules.iter().chain(self.entries.iter().copied()) {
+            merged.merge(rules);
+        }
+        merged
+    }
+
+    pub(super) fn route(&self) -> String {
+        model::route(&self.operation.method, &self.operation.path)
+    }
+
+    /// Leaves the operation out, which is a mistake if it is broken and was asked for by name.
+    pub(super) fn skip(&self, reason: SkipReason, findings: &mut Findings) -> Skipped {
+        let cause = match (&reason, &self.operation.signature) {
+            (SkipReason::Denied, _) => None,
+            (SkipReason::Broken(cause), _) | (_, Err(cause)) => Some(cause),
+            _ => None,
+        };
+        if let Some((cause, place)) = cause.zip(self.named_at) {
+            let cause = format!("`{}` cannot be served: {cause}", self.route());
+            let remedy = "Mend the spec, or take the operation out of the annotations.";
+            findings.report(place.mistake(cause).remedy(remedy));
+        }
+        Skipped {
+            operation_id: self.operation.id.clone(),
+            method: self.operation.method.clone(),
+            path: self.operation.path.clone(),
+            reason,
+        }
+    }
+}
+
+struct Chooser<'a, 'b> {
+    choices: Vec<Choice<'a>>,
+    index: &'b Index<'a>,
+    findings: &'b mut Findings,
+}
+
+/// One choice for each operation, in the spec's order.
+pub(super) fn choose<'a>(
+    api: &'a Api,
+    annotations: &'a Annotations,
+    index: &Index<'a>,
+    findings: &mut Findings,
+) -> Vec<Choice<'a>> {
+    let unselected = |(position, operation): (usize, &'a Operation)| Choice {
+        position,
+        operation,
+        excluded: match annotations.allow {
+            Some(_) => Some(SkipReason::NotAllowed),
+            None => operation.deprecated.then_some(SkipReason::Deprecated),
+        },
+        group: None,
+        group_rules: Vec::new(),
+        entries: annotations.defaults.iter().collect(),
+        named_at: None,
+    };
+    let mut chooser = Chooser {
+        choices: api.operations.iter().enumerate().map(unselected).collect(),
+        index,
+        findings,
+    };
+    chooser.each_of(&annotations.allow, |choice| choice.excluded = None);
+    chooser.each_of(&annotations.deny, |choice| {
+        choice.excluded = Some(SkipReason::Denied)
+    });
+    chooser.apply_groups(annotations);
+    chooser.apply_tools(annotations);
+    if let Some(defaults) = &annotations.defaults {
+        check_defaults(defaults, chooser.findings);
+    }
+    chooser.choices
+}
+
+impl<'a> Chooser<'a, '_> {
+    fn apply_groups(&mut self, annotations: &'a Annotations) {
+        for (key, group) in annotations.groups.iter() {
+            for selector in group.r#match.iter() {
+                self.each(&selector.value, &selector.place, |choice| {
+                    choice
+                        .group
+                        .get_or_insert_with(|| groups::prefix(&key.value));
+                    choice
+                        .group_rules
+                        .extend(group.scopes.clone().map(|scopes| Rules {
+                            scopes: Some(scopes),
+                            ..Rules::default()
+                        }));
+                });
+            }
+        }
+    }
+
+    fn apply_tools(&mut self, annotations: &'a Annotations) {
+        for (key, rules) in annotations.tools.iter() {
+            let selector = Selector::new(&key.value);
+            let mut a_change = None;
+            self.each(&selector, &key.place, |choice| {
+                choice.entries.push(rules);
+                let method = choice.operation.method.as_str();
+                if choice.excluded.is_none() && matches!(method, "PUT" | "PATCH" | "DELETE") {
+                    a_change.get_or_insert_with(|| choice.route());
+                }
+            });
+            let read_only = rules
+                .read_only
+                .as_ref()
+                .filter(|it| it.value && !selector.is_exact());
+            if let Some((read_only, route)) = read_only.zip(a_change) {
+                let cause = format!("`read_only` would lift the guards of `{route}`");
+                self.findings
+                    .report(read_only.mistake(cause).remedy(READ_ONLY_REMEDY));
+            }
+        }
+    }
+
+    fn each_of(
+        &mut self,
+        selectors: &'a Option<List<Located<Selector>>>,
+        act: fn(&mut Choice<'a>),
+    ) {
+        for selector in selectors.iter().flat_map(|list| list.iter()) {
+            self.each(&selector.value, &selector.place, act);
+        }
+    }
+
+    fn each(
+        &mut self,
+        selector: &Selector,
+        place: &'a Place,
+        mut act: impl FnMut(&mut Choice<'a>),
+    ) {
+        let named_at = selector.is_exact().then_some(place);
+        for position in select(self.index, selector, place, self.findings) {
+            if let Some(choice) = self.choices.get_mut(position) {
+                choice.named_at = choice.named_at.or(named_at);
+                act(choice);
+            }
+        }
+    }
+}
+
+/// The positions of the operations that `selector` picks. Picking none is a mistake.
+fn select(
+    index: &Index<'_>,
+    selector: &Selector,
+    place: &Place,
+    findings: &mut Findings,
+) -> Vec<usize> {
+    let positions = index.select(selector);
+    if positions.is_empty() {
+        let nearest = findings
+            .wants_suggestions()
+            .then(|| index.nearest(selector));
+        let remedy = match nearest.flatten() {
+            Some(nearest) => format!("Did you mean `{nearest}`?"),
+            None => "Write an operationId, `tag:NAME` or `METHOD /path` as the spec has it, each \
+                     as an item of its own."
+                .to_owned(),
+        };
+        findings.report(
+            place
+                .mistake(format!("`{selector}` matches no operation"))
+                .remedy(remedy),
+        );
+    }
+    positions
+}
+
+/// The one tool that `selector` picks, which must be served and must only read.
+pub(super) fn read_tool<'a>(
+    index: &Index<'_>,
+    selector: &Located<Selector>,
+    drafts: &'a [Draft],
+    findings: &mut Findings,
+) -> Option<&'a Tool> {
+    let served = |position| {
+        let found = drafts.binary_search_by_key(position, |draft| draft.tool.operation);
+        Some(&drafts.get(found.ok()?)?.tool)
+    };
+    let positions = select(index, &selector.value, &selector.place, findings);
+    let (fault, remedy) = match positions.as_slice() {
+        [] => return None,
+        [only] => match served(only) {
+            Some(tool) if tool.access == Access::Read => return Some(tool),
+            Some(_) => (
+                "is not a read",
+                "If it changes nothing, give it `read_only: true`.",
+            ),
+            None => (
+                "is not served",
+                "Add it to `allow`, and keep it out of `deny`.",
+            ),
+        },
+        _ => ("matches several operations", "Name one."),
+    };
+    findings.report(
+        selector
+            .mistake(format!("`{}` {fault}", selector.value))
+            .remedy(remedy),
+    );
+    None
+}
+
+const READ_ONLY_REMEDY: &str = "`read_only` says that an operation changes nothing, so give it to \
+    single operations. To serve only reads, write `allow: [\"GET /**\"]`.";
+
+fn check_defaults(defaults: &Rules, findings: &mut Findings) {
+    const MOVE_IT: &str = "Move it to an entry under `tools`.";
+    let particular = [
+        ("name", defaults.name.as_ref().map(|it| &it.place), MOVE_IT),
+        (
+            "description",
+            defaults.description.as_ref().map(|it| &it.place),
+            MOVE_IT,
+        ),
+        ("poll", defaults.poll.as_ref().map(|it| &it.place), MOVE_IT),
+        (
+            "read_only",
+            defaults.read_only.as_ref().map(|it| &it.place),
+            READ_ONLY_REMEDY,
+        ),
+    ];
+    for (key, place, remedy) in particular {
+        if let Some(place) = place {
+            findings.report(
+                place
+                    .mistake(format!("`{key}` cannot hold for all tools"))
+                    .remedy(remedy),
+            );
+        }
+    }
+}

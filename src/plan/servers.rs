@@ -1,0 +1,79 @@
+//! Where requests go.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::words;
+use crate::api::{Api, Signature};
+
+/// Keeps a variable's name readable when a URL is long.
+const LONGEST_LABEL: usize = 40;
+
+#[derive(Debug)]
+pub(super) struct Servers {
+    /// As the spec has it.
+    pub(super) base: String,
+    /// The variable of each other server, by its URL.
+    pub(super) others: BTreeMap<String, String>,
+}
+
+impl Servers {
+    pub(super) fn new(api: &Api, prefix: &str) -> Self {
+        let signatures = api
+            .operations
+            .iter()
+            .filter_map(|it| it.signature.as_ref().ok());
+        let own: BTreeSet<_> = signatures
+            .map(|signature| preferred(&signature.servers))
+            .collect();
+        // Some specs repeat their only server in every operation.
+        let only = own.first().copied().flatten().filter(|_| own.len() == 1);
+        let base = only.or_else(|| preferred(&api.servers)).unwrap_or_default();
+        let mut taken = HashSet::new();
+        let others = own
+            .into_iter()
+            .flatten()
+            .filter(|url| *url != base)
+            .map(|url| {
+                let label = words::snake(url.split_once("://").map_or(url, |(_, rest)| rest));
+                let label =
+                    Some(words::head(&label, LONGEST_LABEL)).filter(|label| !label.is_empty());
+                let label =
+                    words::numbered(label.unwrap_or("other")).find(|it| taken.insert(it.clone()));
+                let label = label.unwrap_or_default().to_ascii_uppercase();
+                (url.to_owned(), format!("{prefix}_{label}_BASE_URL"))
+            });
+        Self {
+            others: others.collect(),
+            base: base.to_owned(),
+        }
+    }
+
+    /// `None` for an operation that goes to the base URL.
+    pub(super) fn variable_of(&self, signature: &Signature) -> Option<String> {
+        self.others.get(preferred(&signature.servers)?).cloned()
+    }
+}
+
+/// The first server, over HTTPS if the spec offers that too. A later one may well be production.
+fn preferred(servers: &[String]) -> Option<&str> {
+    let first = servers.first()?;
+    let secure = first.strip_prefix("http://").and_then(|rest| {
+        servers
+            .iter()
+            .find(|url| url.strip_prefix("https://") == Some(rest))
+    });
+    Some(secure.unwrap_or(first).trim_end_matches('/'))
+}
+
+/// What the runtime gets of `url`: nothing, if a variable in it has no value.
+pub(super) fn filled(url: &str) -> String {
+    match url.strip_prefix("//") {
+        _ if url.contains('{') => String::new(),
+        Some(rest) => format!("https://{rest}"),
+        None => url.to_owned(),
+    }
+}
+
+pub(super) fn is_absolute(url: &str) -> bool {
+    crate::load::is_url(&filled(url))
+}

@@ -1,0 +1,171 @@
+//! What holds for the whole server.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::description::one_line;
+use super::findings::Findings;
+use super::schemes::{self, Key};
+use super::tool::Draft;
+use super::{Context, route, servers, variables};
+use crate::annotations::{Annotations, Limit, is_token};
+use crate::contract::{Credential, Limits, Service, Source, variable_prefix};
+use crate::text;
+
+const LONGEST_TITLE: usize = 120;
+
+/// All but the resources and the prompts.
+pub(super) fn describe(
+    context: &Context<'_>,
+    name: &str,
+    drafts: &[Draft],
+    findings: &mut Findings,
+) -> Service {
+    let (annotations, prefix) = (context.annotations, variable_prefix(name));
+    let requests = drafts.iter().map(|draft| &draft.tool.definition.request);
+    let used: BTreeSet<_> = requests
+        .filter_map(|request| request.server.as_ref())
+        .collect();
+    let others = context
+        .servers
+        .others
+        .iter()
+        .filter(|(_, variable)| used.contains(variable));
+    let title = text::cut(&one_line(&context.api.title), LONGEST_TITLE);
+    let mut service = Service {
+        title: if title.is_empty() {
+            name.to_owned()
+        } else {
+            title
+        },
+        instructions: annotations.instructions.clone(),
+        base_url: servers::filled(&context.servers.base),
+        servers: others
+            .map(|(url, variable)| (variable.clone(), servers::filled(url)))
+            .collect(),
+        credentials: credentials(&prefix, drafts, findings),
+        headers: headers(annotations, findings),
+        caller_credential_header: caller_credential_header(annotations, findings),
+        listing: annotations.listing.unwrap_or_default(),
+        limits: limits(annotations, drafts, findings),
+        ..Service::default()
+    };
+    service.variables = variables::list(context, &prefix, &service, drafts);
+    service
+}
+
+/// Only those that a served tool uses. An OAuth credential asks for the scopes of all its tools.
+fn credentials(
+    prefix: &str,
+    drafts: &[Draft],
+    findings: &mut Findings,
+) -> BTreeMap<String, Credential> {
+    let mut keys = BTreeMap::<&str, Key>::new();
+    for key in drafts.iter().flat_map(|draft| &draft.security).flatten() {
+        match keys.entry(&key.variable) {
+            Entry::Vacant(entry) => drop(entry.insert(key.clone())),
+            Entry::Occupied(mut entry) => join(entry.get_mut(), key, findings),
+        }
+    }
+    for key in keys
+        .values()
+        .filter(|key| schemes::is_setting(prefix, &key.variable))
+    {
+        refuse_variable(key, "is one of the server's settings", findings);
+    }
+    keys.into_values()
+        .map(|key| (key.variable, key.credential))
+        .collect()
+}
+
+fn join(known: &mut Key, other: &Key, findings: &mut Findings) {
+    match (&mut known.credential, &other.credential) {
+        (
+            Credential::Oauth2 { token_url, scopes },
+            Credential::Oauth2 {
+                token_url: other_url,
+                scopes: more,
+            },
+        ) if token_url == other_url => {
+            for scope in more {
+                if !scopes.contains(scope) {
+                    scopes.push(scope.clone());
+                }
+            }
+        }
+        (known, other) if known == other => {}
+        _ => {
+            let chosen = if other.chosen_at.is_some() {
+                other
+            } else {
+                &*known
+            };
+            refuse_variable(chosen, "would hold credentials of two kinds", findings);
+        }
+    }
+}
+
+fn refuse_variable(key: &Key, cause: &str, findings: &mut Findings) {
+    if let Some(place) = &key.chosen_at {
+        let mistake = place.mistake(format!("`{}` {cause}", key.variable));
+        findings.report(mistake.remedy("Name a variable of its own."));
+    }
+}
+
+fn headers(annotations: &Annotations, findings: &mut Findings) -> BTreeMap<String, Source> {
+    let mut seen = BTreeSet::new();
+    for (name, _) in annotations.headers.iter() {
+        let lower = name.value.to_ascii_lowercase();
+        let fault = if !is_token(&lower) {
+            Some("is not the name of a header")
+        } else if route::is_own_header(&lower) && lower != "accept" {
+            Some("is set by the server itself")
+        } else {
+            (!seen.insert(lower)).then_some("is given twice")
+        };
+        if let Some(fault) = fault {
+            let mistake = name.mistake(format!("`{}` {fault}", name.value));
+            findings.report(mistake.remedy("Rename or remove it."));
+        }
+    }
+    let headers = annotations.headers.iter();
+    headers
+        .map(|(name, value)| (name.value.clone(), value.0.clone()))
+        .collect()
+}
+
+fn caller_credential_header(annotations: &Annotations, findings: &mut Findings) -> Option<String> {
+    let header = annotations.caller_credential_header.as_ref()?;
+    if header.value.0.eq_ignore_ascii_case("authorization") {
+        let cause = "`Authorization` holds the caller's MCP token, which must not reach the API";
+        findings.report(
+            header
+                .mistake(cause)
+                .remedy("Name another header, such as `X-Api-Token`."),
+        );
+    }
+    Some(header.value.0.clone())
+}
+
+fn limits(annotations: &Annotations, drafts: &[Draft], findings: &mut Findings) -> Limits {
+    let default = Limits::default();
+    let Some(given) = &annotations.limits else {
+        return default;
+    };
+    let or = |limit: Option<Limit>, default| limit.map_or(default, |limit| limit.0);
+    let budget = or(given.budget, default.budget);
+    for cost in drafts.iter().filter_map(|draft| draft.cost.as_ref()) {
+        if let Some(budget) = budget.filter(|budget| cost.value > budget.amount) {
+            let cause = format!("this cost is above the whole budget of {}", budget.amount);
+            findings.report(
+                cost.mistake(cause)
+                    .remedy("Lower `cost`, or raise `budget`."),
+            );
+        }
+    }
+    Limits {
+        calls: or(given.calls, default.calls),
+        writes: or(given.writes, default.writes),
+        budget,
+    }
+}

@@ -1,0 +1,139 @@
+//! What of a reply is hidden, shown, or explained.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::Context;
+use super::arguments::Slot;
+use super::findings::Findings;
+use super::replies::Replies;
+use crate::annotations::{Field, List, Rules};
+use crate::contract::{FieldPath, Shape, SummaryField, UnixTime};
+use crate::schema::{self, Lookup};
+
+/// The parts of a tool that hold fields.
+pub(super) struct Subject<'a> {
+    pub(super) context: &'a Context<'a>,
+    pub(super) route: &'a str,
+    pub(super) replies: &'a Replies<'a>,
+    pub(super) slots: &'a [Slot<'a>],
+    /// The schema of all arguments, bound ones too.
+    pub(super) arguments: &'a Value,
+}
+
+impl Subject<'_> {
+    pub(super) fn shape(
+        &self,
+        rules: &Rules,
+        summary: Option<Vec<SummaryField>>,
+        findings: &mut Findings,
+    ) -> Shape {
+        let schemas = self.replies.json().chain([self.arguments]);
+        let mut redact: BTreeSet<_> = schemas
+            .flat_map(|it| self.context.secrets.paths(it))
+            .collect();
+        let asked = self.paths(&rules.redact, findings);
+        // A broad `reveal` lifts what was guessed or read from the spec, never what a person hid.
+        let reveal = self
+            .paths(&rules.reveal, findings)
+            .difference(&asked)
+            .cloned()
+            .collect();
+        redact.extend(asked);
+        Shape {
+            unix_times: self.unix_times(rules, summary.as_deref(), findings),
+            summary,
+            max_items: rules
+                .max_items
+                .and_then(|count| usize::try_from(count.0).ok()),
+            redact: redact.into_iter().collect(),
+            reveal,
+        }
+    }
+
+    /// The paths of `fields` in replies and in arguments.
+    fn paths(&self, fields: &Option<List<Field>>, findings: &mut Findings) -> BTreeSet<FieldPath> {
+        let mut paths = BTreeSet::new();
+        for field in fields.iter().flat_map(|fields| fields.iter()) {
+            let resolved = self.replies.resolve(field, self.route);
+            let mut spellings = vec![resolved.unwrap_or_else(|_| field.path.clone())];
+            let as_one_name = vec![field.to_string()];
+            if field.path.len() > 1 && self.has(&as_one_name) {
+                spellings.push(as_one_name);
+            }
+            if let Some((first, rest)) = field.path.split_first() {
+                let aliased = self.slots.iter().filter(|slot| slot.answers_to(first));
+                spellings.extend(
+                    aliased.map(|slot| [std::slice::from_ref(&slot.argument), rest].concat()),
+                );
+            }
+            self.note(field, spellings.iter().any(|path| self.has(path)), findings);
+            paths.extend(spellings);
+        }
+        paths
+    }
+
+    fn has(&self, path: &[String]) -> bool {
+        let mut schemas = self.replies.json().chain([self.arguments]);
+        schemas.any(|schema| schema::has_field_anywhere(schema, path, &self.context.api.schemas))
+    }
+
+    /// A tool whose spec is silent counts neither for nor against a field.
+    fn note(&self, field: &Field, is_found: bool, findings: &mut Findings) {
+        let name = field.path.last().map_or("", String::as_str);
+        if is_found || field.trusted {
+            findings.found(&field.place, name);
+        } else if let Err(mistake) = self.replies.resolve(field, self.route) {
+            findings.missed(mistake, name, self.names_near_the_root());
+        }
+    }
+
+    /// What a path that matches at any depth was most likely meant to end in.
+    fn names_near_the_root(&self) -> Vec<String> {
+        let schemas = &self.context.api.schemas;
+        let top = self
+            .replies
+            .json()
+            .flat_map(|reply| schema::properties(reply, schemas));
+        top.flat_map(|(name, inner)| {
+            schema::field_names(inner, schemas)
+                .into_iter()
+                .chain([name.to_owned()])
+        })
+        .collect()
+    }
+
+    fn unix_times(
+        &self,
+        rules: &Rules,
+        summary: Option<&[SummaryField]>,
+        findings: &mut Findings,
+    ) -> Vec<UnixTime> {
+        let marked = self
+            .replies
+            .json()
+            .flat_map(|reply| self.context.unix_times.paths(reply));
+        let mut times: BTreeMap<_, _> = marked.map(|time| (time.path, time.milliseconds)).collect();
+        for field in summary.unwrap_or_default() {
+            if matches!(self.replies.look_up(&field.path), Lookup::Found(found) if found.unix_time)
+            {
+                times.entry(field.path.clone()).or_default();
+            }
+        }
+        for entry in rules.unix_times.iter().flat_map(|entries| entries.iter()) {
+            let path = self.replies.resolve(&entry.field, self.route).ok();
+            let is_found =
+                |path: &FieldPath| matches!(self.replies.look_up(path), Lookup::Found(_));
+            self.note(&entry.field, path.as_ref().is_some_and(is_found), findings);
+            times.extend(path.map(|path| (path, entry.milliseconds)));
+        }
+        let is_shown = |path: &FieldPath| {
+            summary.is_none_or(|it| it.iter().any(|field| path.starts_with(&field.path)))
+        };
+        let shown = times.into_iter().filter(|(path, _)| is_shown(path));
+        shown
+            .map(|(path, milliseconds)| UnixTime { path, milliseconds })
+            .collect()
+    }
+}

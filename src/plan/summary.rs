@@ -1,0 +1,150 @@
+//! A tool's summary: its fields, their types, and the schema of a result.
+
+use serde_json::{Map, Value, json};
+
+use super::arguments::{LONGEST_FIELD_DESCRIPTION, field_type};
+use super::description::one_line;
+use super::findings::Findings;
+use super::replies::Replies;
+use super::{Field, FieldType};
+use crate::annotations::{Rules, SummaryEntry};
+use crate::contract::SummaryField;
+use crate::diagnostic::Place;
+use crate::schema::Lookup;
+use crate::text;
+
+pub(super) struct Summary {
+    pub(super) fields: Vec<SummaryField>,
+    /// The type of `data`.
+    pub(super) kind: FieldType,
+}
+
+type Entry<'a> = (SummaryField, &'a Place);
+
+pub(super) fn plan(
+    rules: &Rules,
+    replies: &Replies<'_>,
+    route: &str,
+    findings: &mut Findings,
+) -> Option<Summary> {
+    let summary = rules.summary.as_ref()?;
+    if summary.value.is_empty() {
+        let remedy = "List the fields that may leave the server.";
+        findings.report(summary.mistake("`summary` has no fields").remedy(remedy));
+    }
+    let mut entries: Vec<Entry<'_>> = Vec::new();
+    for SummaryEntry(given) in summary.value.iter() {
+        let Some(path) = findings.accept(replies.resolve(&given.path, route)) else {
+            continue;
+        };
+        let field = SummaryField {
+            rename: given.name.clone().filter(|name| path.last() != Some(name)),
+            unit: given.unit.as_deref().map(one_line),
+            path,
+        };
+        if entries.iter().all(|(earlier, _)| *earlier != field) {
+            entries.push((field, &given.path.place));
+        }
+    }
+    let members = members(&entries.iter().collect::<Vec<_>>(), 0, replies, findings);
+    Some(Summary {
+        kind: typed(&replies.look_up(&[]), Some(members)),
+        fields: entries.into_iter().map(|(field, _)| field).collect(),
+    })
+}
+
+/// The fields at `depth` of `entries`, whose paths are the same up to there.
+fn members(
+    entries: &[&Entry<'_>],
+    depth: usize,
+    replies: &Replies<'_>,
+    findings: &mut Findings,
+) -> Vec<Field> {
+    let mut by_name = indexmap::IndexMap::<&str, Vec<&Entry<'_>>>::new();
+    for entry @ (field, _) in entries {
+        let rename = field
+            .rename
+            .as_ref()
+            .filter(|_| field.path.len() == depth + 1);
+        if let Some(name) = rename.or(field.path.get(depth)) {
+            by_name.entry(name).or_default().push(entry);
+        }
+    }
+    let member = |(name, entries): (&str, Vec<&Entry<'_>>)| {
+        let (first, _) = entries.first()?;
+        let path = first.path.get(..=depth)?;
+        if let Some((_, place)) = entries.iter().find(|(it, _)| !it.path.starts_with(path)) {
+            let cause = format!("two fields of this summary would be shown as `{name}`");
+            findings.report(place.mistake(cause).remedy("Give one another `name`."));
+        }
+        let whole = entries
+            .iter()
+            .find(|(field, _)| field.path.len() == path.len());
+        let inner = whole
+            .is_none()
+            .then(|| members(&entries, depth + 1, replies, findings));
+        let lookup = replies.look_up(path);
+        Some(Field {
+            name: name.to_owned(),
+            kind: typed(&lookup, inner),
+            required: false,
+            nullable: true,
+            description: describe(&lookup, whole.and_then(|(field, _)| field.unit.as_deref())),
+        })
+    };
+    by_name.into_iter().filter_map(member).collect()
+}
+
+fn typed(lookup: &Lookup, members: Option<Vec<Field>>) -> FieldType {
+    let Lookup::Found(found) = lookup else {
+        return members.map_or(FieldType::Json, FieldType::Object);
+    };
+    let kind = members.map_or_else(|| field_type(found.kind), FieldType::Object);
+    if found.list {
+        FieldType::List(Box::new(kind))
+    } else {
+        kind
+    }
+}
+
+fn describe(lookup: &Lookup, unit: Option<&str>) -> String {
+    let about = match lookup {
+        Lookup::Found(found) => text::plain(&found.description, LONGEST_FIELD_DESCRIPTION),
+        _ => String::new(),
+    };
+    match unit {
+        Some(unit) => format!("In {unit}. {about}").trim_end().to_owned(),
+        None => about,
+    }
+}
+
+impl Summary {
+    /// Hosts refuse a result that does not fit this, so it names the fields but rules nothing out:
+    /// a reply may differ from its spec, and a failure has other members.
+    pub(super) fn output_schema(&self) -> Map<String, Value> {
+        let properties = json!({"success": {"type": "boolean"}, "data": lenient(&self.kind)});
+        Map::from_iter([
+            ("type".to_owned(), json!("object")),
+            ("properties".to_owned(), properties),
+            ("required".to_owned(), json!(["success"])),
+        ])
+    }
+}
+
+fn lenient(kind: &FieldType) -> Value {
+    let usually = match kind {
+        FieldType::List(items) => return json!({"items": lenient(items)}),
+        FieldType::Object(fields) => {
+            let properties = fields
+                .iter()
+                .map(|field| (field.name.clone(), lenient(&field.kind)));
+            return json!({"properties": Map::from_iter(properties)});
+        }
+        FieldType::Json => return json!({}),
+        FieldType::String => "string",
+        FieldType::Integer => "integer",
+        FieldType::Number => "number",
+        FieldType::Boolean => "boolean",
+    };
+    json!({"description": usually})
+}

@@ -1,0 +1,155 @@
+//! The environment variables that an operator is told about.
+
+use indexmap::IndexMap;
+
+use super::description::one_line;
+use super::tool::Draft;
+use super::{Context, servers, words};
+use crate::api::SecurityKind;
+use crate::contract::{Credential, Place, Service, Source, Variable};
+
+/// A bound value or a header whose name holds one of these is treated as a secret.
+const SECRET_WORDS: &[&str] = &[
+    "auth",
+    "cookie",
+    "credential",
+    "key",
+    "pass",
+    "secret",
+    "signature",
+    "token",
+];
+
+#[derive(Default)]
+struct Variables(IndexMap<String, Variable>);
+
+pub(super) fn list(
+    context: &Context<'_>,
+    prefix: &str,
+    service: &Service,
+    drafts: &[Draft],
+) -> Vec<Variable> {
+    let mut variables = Variables::default();
+    variables.add_servers(context, prefix, service, drafts);
+    for (name, credential) in &service.credentials {
+        variables.add_credential(name, credential, drafts);
+    }
+    let mut schemes = context.api.security_schemes.values();
+    if schemes.any(|scheme| scheme.kind == SecurityKind::MutualTls) {
+        for (setting, content) in [
+            ("CLIENT_CERT", "certificate"),
+            ("CLIENT_KEY", "certificate's key"),
+        ] {
+            variables.add(
+                &format!("{prefix}_{setting}"),
+                format!("The PEM file of the client {content}."),
+            );
+        }
+    }
+    for (header, source) in &service.headers {
+        variables.add_source(source, header, "header");
+    }
+    for (argument, bound) in drafts
+        .iter()
+        .flat_map(|draft| &draft.tool.definition.request.bound)
+    {
+        variables.add_source(&bound.source, argument, "parameter");
+    }
+    variables.0.into_values().collect()
+}
+
+impl Variables {
+    /// Neither secret nor required, until the caller says so.
+    fn add(&mut self, name: &str, purpose: String) -> &mut Variable {
+        self.0.entry(name.to_owned()).or_insert_with(|| Variable {
+            name: name.to_owned(),
+            purpose: one_line(&purpose),
+            secret: false,
+            required: false,
+        })
+    }
+
+    fn add_servers(
+        &mut self,
+        context: &Context<'_>,
+        prefix: &str,
+        service: &Service,
+        drafts: &[Draft],
+    ) {
+        let base = &context.servers.base;
+        let purpose = match base.as_str() {
+            url if servers::is_absolute(url) => format!("The API's base URL, in place of {url}."),
+            "" => "The API's base URL.".to_owned(),
+            url => format!("The API's whole base URL, which the spec gives as {url}."),
+        };
+        let is_used = drafts
+            .iter()
+            .any(|draft| draft.tool.definition.request.server.is_none());
+        self.add(&format!("{prefix}_BASE_URL"), purpose).required =
+            is_used && !servers::is_absolute(base);
+        for (url, variable) in &context.servers.others {
+            if let Some(filled) = service.servers.get(variable) {
+                let purpose = format!("The base URL of the tools whose server is {url}.");
+                self.add(variable, purpose).required = filled.is_empty();
+            }
+        }
+    }
+
+    fn add_credential(&mut self, name: &str, credential: &Credential, drafts: &[Draft]) {
+        let purpose = match credential {
+            Credential::Authorization { scheme } => {
+                format!("The API's token, without the word {scheme}.")
+            }
+            Credential::Basic => "The API's user and password, as user:password.".to_owned(),
+            Credential::ApiKey { place, name } => {
+                let place = match place {
+                    Place::Header => "header",
+                    Place::Cookie => "cookie",
+                    Place::Path | Place::Query => "parameter",
+                };
+                format!("The API's key, sent as the whole {place} {name}.")
+            }
+            Credential::Oauth2 { .. } => {
+                "An OAuth access token, unless a client fetches them.".to_owned()
+            }
+        };
+        let is_oauth = matches!(credential, Credential::Oauth2 { .. });
+        let needs_it = |draft: &Draft| {
+            let security = &draft.tool.definition.request.security;
+            !security.is_empty()
+                && security
+                    .iter()
+                    .all(|keys| keys.iter().any(|key| key == name))
+        };
+        let variable = self.add(name, purpose);
+        variable.secret = true;
+        variable.required = !is_oauth && drafts.iter().any(needs_it);
+        if is_oauth {
+            for (suffix, purpose, secret) in [
+                (
+                    "CLIENT_ID",
+                    "The OAuth client that fetches access tokens.",
+                    false,
+                ),
+                ("CLIENT_SECRET", "The secret of that client.", true),
+                (
+                    "REFRESH_TOKEN",
+                    "A refresh token, for a client that acts for a user.",
+                    true,
+                ),
+            ] {
+                self.add(&format!("{name}_{suffix}"), purpose.to_owned())
+                    .secret = secret;
+            }
+        }
+    }
+
+    fn add_source(&mut self, source: &Source, target: &str, kind: &str) {
+        if let Source::Env(name) = source {
+            let names = words::squashed(&format!("{name}{target}"));
+            let variable = self.add(name, format!("The value of the {kind} {target}."));
+            variable.secret |= SECRET_WORDS.iter().any(|word| names.contains(word));
+            variable.required = true;
+        }
+    }
+}

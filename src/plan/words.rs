@@ -1,0 +1,73 @@
+//! Names made from any text.
+
+use heck::ToSnakeCase;
+use sha2::{Digest, Sha256};
+
+/// The longest name of a tool or an argument that every host accepts.
+pub(super) const LONGEST_NAME: usize = 64;
+
+/// Words of `[a-z0-9]`, joined by `_`. Other scripts are transliterated.
+pub(super) fn snake(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_snake_case();
+    }
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    let letters = text.chars().filter(|c| !is_accent(c));
+    let letters: String = letters
+        .map(|c| if c.is_alphanumeric() { c } else { ' ' })
+        .collect();
+    deunicode::deunicode_with_tofu(&letters, " ").to_snake_case()
+}
+
+/// Only the letters and digits, in lower case, so that `X-Api-Key` is `xapikey`.
+pub(super) fn squashed(name: &str) -> String {
+    let letters = name.chars().filter(char::is_ascii_alphanumeric);
+    letters.map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// As many whole words from the start of an ASCII `name` as fit.
+pub(super) fn head(name: &str, most: usize) -> &str {
+    match (name.get(..most), name.get(..=most)) {
+        (Some(cut), Some(longer)) => longer.rsplit_once('_').map_or(cut, |(words, _)| words),
+        _ => name,
+    }
+}
+
+fn tail(name: &str, most: usize) -> &str {
+    let longer = name
+        .get(name.len().saturating_sub(most + 1)..)
+        .unwrap_or_default();
+    let words = longer.split_once('_').map(|(_, words)| words);
+    words.or(longer.get(1..)).unwrap_or_default()
+}
+
+/// `name` if it fits. What stands in for a longer one depends on nothing but that name.
+pub(super) fn shortened(name: &str) -> String {
+    if name.len() <= LONGEST_NAME {
+        name.to_owned()
+    } else {
+        marked(name, name)
+    }
+}
+
+/// `name` and a digest of `identity`. A long name loses its middle, since the start says what it
+/// belongs to and the end what it does.
+pub(super) fn marked(name: &str, identity: &str) -> String {
+    const ROOM: usize = LONGEST_NAME - "_123456".len();
+    let digest = Sha256::digest(identity);
+    let mark: String = digest
+        .iter()
+        .take(3)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    if name.len() <= ROOM {
+        return format!("{name}_{mark}");
+    }
+    let head = head(name, ROOM * 2 / 5);
+    format!("{head}_{}_{mark}", tail(name, ROOM - head.len() - 1))
+}
+
+/// `name`, then `name_2`, `name_3` and so on.
+pub(super) fn numbered(name: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2_u64..).map(move |number| format!("{name}_{number}")))
+}
