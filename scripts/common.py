@@ -8,6 +8,7 @@ import os
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -19,6 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("OPENAPI2MCP_CACHE", ROOT / "target" / "scripts"))
 # All generated crates share it, so that their dependencies are compiled once.
 TARGET = CACHE / "target"
+HELPDESK = ROOT / "examples" / "helpdesk"
 
 
 def run(*command: str | Path, cwd: Path = ROOT, env: Mapping[str, str] | None = None) -> str:
@@ -46,6 +48,12 @@ def npm_package(name: str, version: str) -> Path:
         archive = run("npm", "pack", "--silent", f"{name}@{version}", cwd=home).split()[-1]
         run("tar", "xzf", archive, cwd=home)
     return home / "package"
+
+
+def memory_mb(pid: int, field: str) -> float:
+    """A process's `VmRSS` or `VmHWM`, on Linux."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
 
 def corpus() -> Path:
@@ -124,16 +132,20 @@ def mock_api(answer: Callable[[str, str, bytes], bytes]) -> Iterator[str]:
 class Client:
     """Starts a server and speaks to it on stdio, one request at a time."""
 
-    def __init__(self, command: Sequence[str | Path], env: Mapping[str, str]) -> None:
+    def __init__(
+        self, command: Sequence[str | Path], env: Mapping[str, str], output: int = subprocess.PIPE
+    ) -> None:
         self.process = subprocess.Popen(
             [str(word) for word in command],
             env={**os.environ, **env},
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=subprocess.DEVNULL,
             bufsize=1 << 20,
         )
         self.ids = itertools.count(1)
+        # When the last answer had arrived whole, and was not yet parsed.
+        self.answered_at = 0.0
         info = {"name": "scripts", "version": "1"}
         hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info}
         self.greeting = self.request("initialize", hello)
@@ -151,12 +163,16 @@ class Client:
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
         self.process.stdin.flush()
 
+    def receive(self) -> bytes:
+        assert self.process.stdout
+        return self.process.stdout.readline()
+
     def request(self, method: str, params: dict[str, Any]) -> Any:
         """The result of a request, which must not be a protocol error."""
-        assert self.process.stdout
         number = next(self.ids)
         self.send({"id": number, "method": method, "params": params})
-        for line in self.process.stdout:
+        while line := self.receive():
+            self.answered_at = time.perf_counter()
             message = json.loads(line)
             if message.get("id") == number and "method" not in message:
                 if "error" in message:
