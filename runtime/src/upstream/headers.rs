@@ -15,10 +15,11 @@ use crate::outcome::Failure;
 use crate::secrets::Secrets;
 
 /// Other headers hold versions and tenants, which it would garble results to hide.
-const SECRET_WORDS: [&str; 9] = [
+const SECRET_WORDS: [&str; 10] = [
     "auth",
     "cookie",
     "credential",
+    "jwt",
     "key",
     "pass",
     "secret",
@@ -34,35 +35,26 @@ pub(super) struct FixedHeaders {
 }
 
 impl FixedHeaders {
-    pub(super) fn new(
-        service: &Service,
-        environment: &Environment,
-        secrets: &Arc<Secrets>,
-    ) -> Result<Self, Failure> {
+    pub(super) fn new(environment: &Environment, secrets: &Arc<Secrets>) -> Result<Self, Failure> {
         let variable = environment.variable("HEADERS");
         let wrong = || {
             Failure::not_configured(format!(
                 "{variable} is wrong: write a JSON object, or `Name: value` on each line."
             ))
         };
-        let mut fixed = Self {
-            of_operator: HeaderMap::new(),
-            secrets: Arc::clone(secrets),
-        };
+        let mut of_operator = HeaderMap::new();
         if let Some(setting) = environment.secret(&variable)? {
-            for (name, value) in parse(setting.expose()).ok_or_else(wrong)? {
-                let (name, value) = fixed.header(&name, &value).ok_or_else(wrong)?;
-                fixed.of_operator.append(name, value);
+            for (name, text) in parse(setting.expose()).ok_or_else(wrong)? {
+                let secrets = sounds_secret(&name).then_some(&**secrets);
+                let (name, value) = header(&name, &text, secrets).ok_or_else(wrong)?;
+                of_operator.append(name, value);
             }
         }
-        for (name, source) in &service.headers {
-            if let Source::Env(variable) = source
-                && let Ok(Some(value)) = environment.secret(variable)
-            {
-                fixed.header(name, value.expose());
-            }
-        }
-        Ok(fixed)
+        let secrets = Arc::clone(secrets);
+        Ok(Self {
+            of_operator,
+            secrets,
+        })
     }
 
     pub(super) fn resolve(
@@ -72,38 +64,47 @@ impl FixedHeaders {
         caller: &Caller,
     ) -> Result<HeaderMap, Failure> {
         let mut headers = self.of_operator.clone();
-        for (name, source) in &service.headers {
-            if !self.of_operator.contains_key(name) {
-                let value = text(&sourced(source, environment, caller)?);
-                let (name, value) = self.header(name, &value).ok_or_else(|| {
-                    Failure::not_configured(format!(
-                        "The value for the header {name} holds characters that a header cannot carry."
-                    ))
-                })?;
-                headers.insert(name, value);
-            }
+        let declared = service.headers.iter();
+        for (name, source) in declared.filter(|(name, _)| !self.of_operator.contains_key(*name)) {
+            let is_secret = match source {
+                Source::Env(variable) => sounds_secret(name) || sounds_secret(variable),
+                Source::Value(_) | Source::Claim(_) => false,
+            };
+            let text = text(&sourced(source, environment, caller)?);
+            let header = header(name, &text, is_secret.then_some(&self.secrets));
+            let (name, value) = header.ok_or_else(|| {
+                Failure::not_configured(format!(
+                    "The value for the header {name} holds characters that a header cannot carry."
+                ))
+            })?;
+            headers.insert(name, value);
         }
         Ok(headers)
     }
+}
 
-    /// Remembers the value if the name suggests a secret.
-    fn header(&self, name: &str, text: &str) -> Option<(HeaderName, HeaderValue)> {
-        let name = HeaderName::try_from(name).ok()?;
-        let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
-        if SECRET_WORDS.iter().any(|word| name.as_str().contains(word)) {
-            value.set_sensitive(true);
-            self.secrets.remember(text);
-            // An API may echo a token without its scheme, or a cookie without its name.
-            let separator = if name == COOKIE { '=' } else { ' ' };
-            for (_, secret) in text
-                .split(';')
-                .filter_map(|item| item.split_once(separator))
-            {
-                self.secrets.remember(secret.trim());
-            }
+fn sounds_secret(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    SECRET_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// `secrets` is given if the value is to be one of them.
+fn header(name: &str, text: &str, secrets: Option<&Secrets>) -> Option<(HeaderName, HeaderValue)> {
+    let name = HeaderName::try_from(name).ok()?;
+    let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
+    if let Some(secrets) = secrets {
+        value.set_sensitive(true);
+        secrets.remember(text);
+        // An API may echo a token without its scheme, or a cookie without its name.
+        let separator = if name == COOKIE { '=' } else { ' ' };
+        for (_, secret) in text
+            .split(';')
+            .filter_map(|item| item.split_once(separator))
+        {
+            secrets.remember(secret.trim());
         }
-        Some((name, value))
     }
+    Some((name, value))
 }
 
 fn parse(setting: &str) -> Option<Vec<(String, String)>> {
@@ -116,14 +117,14 @@ fn parse(setting: &str) -> Option<Vec<(String, String)>> {
                 .collect(),
         );
     }
-    let header = |line: &str| {
+    let split = |line: &str| {
         let (name, value) = line.split_once(':')?;
         Some((name.trim().to_owned(), value.trim().to_owned()))
     };
     setting
         .lines()
         .filter(|line| !line.trim().is_empty())
-        .map(header)
+        .map(split)
         .collect()
 }
 

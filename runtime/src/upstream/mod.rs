@@ -68,6 +68,8 @@ pub(crate) struct Exchange {
     pub attempts: u32,
     /// Of the last attempt.
     pub status: Option<u16>,
+    /// The last reply, where `OUTCOME_UNKNOWN` took its place. It may say what went wrong.
+    pub unsettled: Option<Reply>,
 }
 
 #[derive(Debug)]
@@ -96,7 +98,7 @@ impl Upstream {
         let user_agent = format!("{} (openapi2mcp)", catalog.api.name);
         Ok(Self {
             credentials: Credentials::new(service, &environment, &secrets, &servers, &transport),
-            fixed_headers: FixedHeaders::new(service, &environment, &secrets)?,
+            fixed_headers: FixedHeaders::new(&environment, &secrets)?,
             user_agent: HeaderValue::try_from(user_agent)
                 .unwrap_or(HeaderValue::from_static("openapi2mcp")),
             timeout: environment.parse("TIMEOUT", parse_timeout)?,
@@ -197,6 +199,7 @@ impl Upstream {
                 effect: Effect::Nothing,
                 attempts: 0,
                 status: None,
+                unsettled: None,
             },
         }
     }

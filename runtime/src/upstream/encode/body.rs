@@ -5,6 +5,7 @@ use percent_encoding::percent_encode;
 use serde_json::{Map, Value, json};
 
 use super::multipart::{Multipart, OCTET_STREAM};
+use super::names::Slot;
 use super::refusal;
 use super::style::{COMPONENT, Pair, Speller, Target, is_nested, joined, text};
 use crate::arguments::Binary;
@@ -19,9 +20,8 @@ const EXPLODED_FORM: Encoding = Encoding {
     allow_reserved: false,
 };
 
-/// Judges the pairs that an argument for a field became: it is given the argument, the field and
-/// the pairs.
-type NameCheck<'a> = &'a dyn Fn(&str, &str, &[Pair]) -> Result<(), Failure>;
+/// Judges the pairs that an argument became.
+type NameCheck<'a> = &'a dyn Fn(Slot<'_>, &[Pair]) -> Result<(), Failure>;
 
 /// A body before it is encoded, under the API's names.
 #[derive(Debug, Clone)]
@@ -48,7 +48,7 @@ impl Content {
         if let Value::Object(members) = &mut content.value {
             members.insert(name.to_owned(), value.into());
         }
-        content.encode(&|_, _, _| Ok(()))
+        content.encode(&|_, _| Ok(()))
     }
 
     pub(super) fn encode(&self, check_names: NameCheck<'_>) -> Result<Payload, Failure> {
@@ -172,9 +172,16 @@ impl Content {
         let encoding = self.field(name).encoding.unwrap_or(EXPLODED_FORM);
         let pairs = Speller { encoding, target }.pairs(name, value);
         let pairs = pairs.map_err(|complaint| refusal(argument, complaint))?;
-        // In a body that is one argument, the model chose the fields' names too.
         let is_declared = matches!(self.body.arguments, BodyArguments::Properties(_));
-        check_names(argument, if is_declared { name } else { "" }, &pairs)?;
+        let name = if is_declared { name } else { "" };
+        check_names(
+            Slot {
+                argument,
+                name,
+                place: None,
+            },
+            &pairs,
+        )?;
         Ok(pairs)
     }
 

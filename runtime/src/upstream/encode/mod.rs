@@ -6,19 +6,17 @@ mod names;
 mod path;
 mod style;
 
-use http::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
+use http::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use url::Url;
 
 pub(super) use body::{Content, Payload};
-use names::TakenNames;
 pub(super) use style::{Pair, joined, text};
 use style::{Speller, Target, is_hollow};
 
+use super::headers::add_cookies;
 use crate::catalog::Catalog;
-use crate::contract::{
-    BodyArguments, Credential, Definition, KeyPlace, Parameter, Place, Repetition, Style,
-};
+use crate::contract::{BodyArguments, Definition, KeyPlace, Parameter, Place, Repetition};
 use crate::outcome::{Arguments, Failure};
 
 /// Leaves room for credentials within the 65,534 bytes that the HTTP library takes.
@@ -52,7 +50,7 @@ pub(super) struct Encoder<'a> {
     pub arguments: &'a Arguments,
 }
 
-impl Encoder<'_> {
+impl<'a> Encoder<'a> {
     pub(super) fn head(self, base: &Url) -> Result<Head, Failure> {
         let request = &self.definition.request;
         let path = path::fill(request, self.arguments, self.catalog.api.paths)?;
@@ -96,43 +94,27 @@ impl Encoder<'_> {
     }
 
     pub(super) fn payload(self, content: &Content) -> Result<Payload, Failure> {
-        content.encode(&|argument, name, pairs| self.check_names(argument, name, pairs))
+        content.encode(&|slot, pairs| self.check_names(slot, pairs))
     }
 
-    fn given(&self, place: Place) -> impl Iterator<Item = (&Parameter, &Value)> {
+    fn given(self, place: Place) -> impl Iterator<Item = (&'a Parameter, &'a Value)> {
         let parameters = self.definition.request.parameters.iter();
         parameters
             .filter(move |parameter| parameter.place == place)
-            .filter_map(|parameter| Some((parameter, self.arguments.get(&parameter.argument)?)))
+            .filter_map(move |parameter| {
+                Some((parameter, self.arguments.get(&parameter.argument)?))
+            })
     }
 
-    fn pairs(self, place: Place, target: Target) -> Result<Vec<(String, Pair)>, Failure> {
+    /// Each pair, with the argument that it came from.
+    fn pairs(self, place: Place, target: Target) -> Result<Vec<(&'a str, Pair)>, Failure> {
         let mut all = Vec::new();
-        for (
-            Parameter {
-                argument,
-                name,
-                encoding,
-                ..
-            },
-            value,
-        ) in self.given(place)
-        {
-            let speller = Speller {
-                encoding: *encoding,
-                target,
-            };
-            let pairs = speller
-                .pairs(name, value)
-                .map_err(|complaint| refusal(argument, complaint))?;
-            // The whole query has no name of its own that its members could claim.
-            let own_name = if encoding.style == Style::WholeQuery {
-                ""
-            } else {
-                name
-            };
-            self.check_names(argument, own_name, &pairs)?;
-            all.extend(pairs.into_iter().map(|pair| (argument.clone(), pair)));
+        for (parameter, value) in self.given(place) {
+            let (argument, encoding) = (parameter.argument.as_str(), parameter.encoding);
+            let pairs = Speller { encoding, target }.pairs(&parameter.name, value);
+            let pairs = pairs.map_err(|complaint| refusal(argument, complaint))?;
+            self.check_names(parameter.into(), &pairs)?;
+            all.extend(pairs.into_iter().map(|pair| (argument, pair)));
         }
         Ok(all)
     }
@@ -149,7 +131,7 @@ impl Encoder<'_> {
                 Some((name, value, _)) if Pair::encoded(name, value) == pair => {}
                 Some((_, value, _)) => {
                     return Err(refusal(
-                        &argument,
+                        argument,
                         &format!("is always \"{value}\" for this tool"),
                     ));
                 }
@@ -184,56 +166,9 @@ impl Encoder<'_> {
         if !cookies.is_empty()
             && let Ok(value) = HeaderValue::try_from(joined(&cookies, "; "))
         {
-            headers.insert(COOKIE, value);
+            add_cookies(&mut headers, &value);
         }
         Ok(headers)
-    }
-
-    fn check_names(self, argument: &str, own_name: &str, pairs: &[Pair]) -> Result<(), Failure> {
-        let is_bound = self.definition.request.bound.contains_key(argument);
-        if is_bound || pairs.iter().all(|pair| pair.name == own_name) {
-            return Ok(());
-        }
-        self.taken_names().check(argument, own_name, pairs)
-    }
-
-    /// Frameworks merge path, query, cookies and form into one map, so all places count.
-    fn taken_names(self) -> TakenNames {
-        let request = &self.definition.request;
-        let parameters = request.parameters.iter().filter(|parameter| {
-            parameter.place != Place::Header && parameter.encoding.style != Style::WholeQuery
-        });
-        let mut names: Vec<&str> = parameters
-            .map(|parameter| parameter.name.as_str())
-            .collect();
-        if let Some(BodyArguments::Properties(fields)) =
-            request.body.as_ref().map(|body| &body.arguments)
-        {
-            names.extend(fields.iter().map(|(_, name)| name.as_str()));
-        }
-        let bound_objects = request
-            .bound
-            .keys()
-            .filter_map(|name| self.arguments.get(name)?.as_object());
-        names.extend(bound_objects.flat_map(|members| members.keys().map(String::as_str)));
-        for credential in self.catalog.service.credentials.values() {
-            match credential {
-                Credential::ApiKey { name, .. } => names.push(name),
-                Credential::Authorization { .. } | Credential::Oauth2 { .. } => {
-                    names.push("access_token")
-                }
-                Credential::Basic => {}
-            }
-        }
-        if let Some(KeyPlace::Query(name) | KeyPlace::Body(name)) = key_place(self.definition) {
-            names.push(name);
-        }
-        let fixed = fixed_pairs(&request.fixed_query);
-        TakenNames::new(
-            names
-                .into_iter()
-                .chain(fixed.iter().map(|(name, ..)| name.as_str())),
-        )
     }
 }
 

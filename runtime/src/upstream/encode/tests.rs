@@ -187,6 +187,19 @@ fn an_object_cannot_pose_as_other_parameters() {
 }
 
 #[test]
+fn a_free_form_may_repeat_a_parameters_name_unless_that_is_bound() {
+    let mut request = json!({
+        "path": "/{id}",
+        "parameters": [parameter("id", "path", "simple", false)],
+        "body": {"format": "form", "media_type": "x/y", "arguments": {"whole": "body"}},
+    });
+    let arguments = json!({"id": 1, "body": {"id": 2}});
+    assert_eq!(sent(request.clone(), &arguments).unwrap().1, "id=2");
+    request["bound"] = json!({"id": {"source": {"value": 1}, "schema": {}}});
+    assert_refused(prepare(request, &arguments), "`body` must not set `id`");
+}
+
+#[test]
 fn a_fixed_query_stays_fixed() {
     let query = |fixed: &str, mode: &str| {
         let request =

@@ -129,11 +129,17 @@ pub(super) async fn run<Pending: Future<Output = Attempt>>(
         }) => Some(status.as_u16()),
         Err(_) => None,
     };
+    let (result, unsettled) = if effect == Effect::Unknown && rules.is_effectful {
+        (Err(outcome_unknown(rules, &last)), last.ok())
+    } else {
+        (conclusion(rules, last, effect), None)
+    };
     Exchange {
-        result: conclusion(rules, last, effect),
+        result,
         effect,
         attempts,
         status,
+        unsettled,
     }
 }
 
@@ -154,9 +160,6 @@ fn effect_of(attempt: &Attempt) -> Effect {
 }
 
 fn conclusion(rules: &Rules, last: Attempt, effect: Effect) -> Result<Reply, Failure> {
-    if effect == Effect::Unknown && rules.is_effectful {
-        return Err(outcome_unknown(rules, &last));
-    }
     let failure = match last {
         Ok(reply)
             if effect == Effect::Unknown
