@@ -13,6 +13,7 @@ use crate::contract::{Access, CONFIRMATION_TOKEN};
 use crate::guards::{self, Channel, Fingerprint};
 use crate::outcome::{ErrorCode, Failure};
 
+pub(super) const PREVIEW: &str = "preview";
 const TIME_TO_ANSWER: Duration = Duration::from_secs(5 * 60);
 
 /// The one way in which a client can give consent. No argument opens another.
@@ -138,7 +139,7 @@ impl Call {
              call again with the same arguments and this `{CONFIRMATION_TOKEN}`."
         );
         Err(Failure::new(ErrorCode::ConfirmationRequired, message)
-            .with("preview", preview())
+            .with(PREVIEW, preview())
             .with(CONFIRMATION_TOKEN, token))
     }
 

@@ -238,9 +238,14 @@ impl Call {
                 (success.notes.values_mut()).for_each(|note| self.secrets.scrub_value(note));
             }
             Err(failure) => {
-                for secrets in [&self.secrets, &self.engine.secrets] {
-                    failure.message = secrets.scrub(&failure.message).into_owned();
-                    (failure.details.values_mut()).for_each(|detail| secrets.scrub_value(detail));
+                let message = self.engine.secrets.scrub(&failure.message);
+                failure.message = self.secrets.scrub(&message).into_owned();
+                for (name, detail) in failure.details.iter_mut() {
+                    self.engine.secrets.scrub_value(detail);
+                    // Or a model could blank out a field by sending its text as a password too.
+                    if name != consent::PREVIEW {
+                        self.secrets.scrub_value(detail);
+                    }
                 }
             }
         }

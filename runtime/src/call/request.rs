@@ -11,7 +11,7 @@ use crate::arguments;
 use crate::contract::{Access, Policy, Repetition};
 use crate::guards::{Claim, Fingerprint, Intent, NotedWrite};
 use crate::jobs;
-use crate::outcome::{Arguments, Effect, Failure, Outcome};
+use crate::outcome::{Arguments, Effect, ErrorCode, Failure, Outcome};
 use crate::reply::Reply;
 use crate::toolbox::Entry;
 use crate::upstream::{Exchange, Prepared, Sending};
@@ -82,7 +82,12 @@ impl Call {
     }
 
     async fn request_whole(self: &Arc<Self>, pending: Pending) -> Outcome {
-        let outcome = match self.look_up(&pending).await {
+        let earlier = self
+            .cancel()
+            .run_until_cancelled(self.look_up(&pending))
+            .await;
+        let cancelled = || Failure::new(ErrorCode::Timeout, "The call was cancelled.");
+        let outcome = match earlier.ok_or_else(cancelled)? {
             Some(earlier) => earlier,
             None => match self.clear(&pending).await {
                 Ok(clearance) => self.carry_out(pending, clearance).await,
@@ -130,7 +135,18 @@ impl Call {
 
     /// The answer to give if this call repeats an earlier one.
     pub(crate) async fn look_up(&self, pending: &Pending) -> Option<Outcome> {
-        self.engine.ledger.look_up(&self.intent(pending)?).await
+        let earlier = self.engine.ledger.look_up(&self.intent(pending)?).await?;
+        Some(self.without_unhooked_data(earlier))
+    }
+
+    /// A refusal quotes the earlier result as it was stored, which is before any hook masked it.
+    fn without_unhooked_data(&self, mut earlier: Outcome) -> Outcome {
+        if let Err(refusal) = &mut earlier
+            && self.hooks().is_some_and(|hooks| !hooks.after.is_empty())
+        {
+            refusal.details.shift_remove("data");
+        }
+        earlier
     }
 
     /// Gets consent and the ledger's leave to send, or else the answer to give.
@@ -140,7 +156,10 @@ impl Call {
         confirmed.await.map_err(Err)?;
         let ledger = &self.engine.ledger;
         let clearance = match self.intent(pending) {
-            Some(intent) => Clearance::Claimed(ledger.claim(&intent).await?.into()),
+            Some(intent) => match ledger.claim(&intent).await {
+                Ok(claim) => Clearance::Claimed(claim.into()),
+                Err(earlier) => return Err(self.without_unhooked_data(earlier)),
+            },
             None if self.access() == Access::Read => Clearance::Read,
             None => Clearance::Noted(ledger.note_write(&self.origin.caller).await.map_err(Err)?),
         };

@@ -43,7 +43,6 @@ impl Call {
         let shape = &self.tool.definition.shape;
         let mut redacted = shape::redact_arguments(shape, arguments, &self.secrets);
         for value in redacted.values_mut() {
-            self.secrets.scrub_value(value);
             self.engine.secrets.scrub_value(value);
         }
         redacted

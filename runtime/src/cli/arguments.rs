@@ -163,7 +163,7 @@ pub(super) fn command(api: &Api, environment: &Environment) -> Command {
 }
 
 fn argument(&(name, value, help): &Flag) -> Arg {
-    let argument = Arg::new(name).long(name).help(help);
+    let argument = Arg::new(name).long(name).help(help).action(ArgAction::Set);
     match value {
         Some(value) => argument.value_name(value),
         None => argument.num_args(0).default_missing_value("true"),
