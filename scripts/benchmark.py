@@ -224,7 +224,7 @@ def measure_ours_alone(items: peers.Start, github: peers.Start) -> None:
 
 
 def column(prepare: Callable[[Path], peers.Start]) -> dict[str, str]:
-    figures = {}
+    figures: dict[str, str] = {}
     for name, spec in (("GitHub", github_spec()), ("Stripe", corpus() / "stripe.com.json")):
         try:
             figures |= start_up(name, prepare(spec))

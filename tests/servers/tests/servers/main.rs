@@ -2,8 +2,14 @@
 
 #![cfg(test)]
 
+mod commands;
+mod extensions;
 mod guards;
+mod jobs;
+mod protocol;
+mod resources;
 mod search;
 mod shaping;
 mod support;
+mod team;
 mod wire;

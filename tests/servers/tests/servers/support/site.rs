@@ -29,6 +29,18 @@ impl Site {
         Self { api, folder }
     }
 
+    /// The help-desk example, with one piece of its annotations replaced.
+    pub async fn helpdesk_with(old: &str, new: &str) -> Self {
+        let annotations = include_str!("../../../../../examples/helpdesk/openapi.mcp.yaml");
+        assert!(annotations.contains(old));
+        let spec = include_str!("../../../../../examples/helpdesk/openapi.yaml");
+        Self::new(spec, &annotations.replacen(old, new, 1)).await
+    }
+
+    pub async fn helpdesk() -> Self {
+        Self::helpdesk_with("", "").await
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

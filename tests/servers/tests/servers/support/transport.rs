@@ -93,6 +93,7 @@ async fn write(input: &Input, message: &Value) -> Option<()> {
 }
 
 pub fn http_client() -> reqwest::Client {
+    #[allow(deprecated, reason = "it is the provider that the servers use")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()
         .no_proxy()

@@ -1,0 +1,82 @@
+//! The server's own command line.
+
+use std::process::Output;
+
+use serde_json::{Value, json};
+
+use crate::support::{Reply, Site};
+
+fn printed(output: &Output) -> Value {
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[tokio::test]
+async fn list_shows_each_tool_on_a_line() {
+    let site = Site::helpdesk().await;
+    let output = site.server().run(&["list", "--groups", "order"]).await;
+    let text = String::from_utf8(output.stdout).unwrap();
+    let rows: Vec<Vec<_>> = text
+        .lines()
+        .map(|line| line.split_whitespace().take(2).collect())
+        .collect();
+    assert_eq!(rows, [["order_get", "read"], ["order_refund", "danger"]]);
+    assert!(
+        !site.state_folder().exists(),
+        "listing opened the state folder"
+    );
+}
+
+#[tokio::test]
+async fn call_confirms_and_reads_on_across_processes() {
+    let site = Site::helpdesk().await;
+    let call = async |tool, arguments: Value| {
+        site.server()
+            .run(&["call", tool, &arguments.to_string()])
+            .await
+    };
+
+    let asked = call("ticket_delete", json!({"id": 7})).await;
+    assert_eq!((asked.status.code(), site.api.count()), (Some(1), 0));
+    let confirmed = json!({"id": 7, "confirmation_token": printed(&asked)["confirmation_token"]});
+    assert!(call("ticket_delete", confirmed).await.status.success());
+    assert_eq!(site.api.routes(), ["DELETE /tickets/7"]);
+
+    let items = Value::from_iter((0..25).map(|id| json!({"id": id})));
+    site.api.reply([Reply::json(json!({"items": items}))]);
+    let page = printed(&call("ticket_list", json!({})).await);
+    let rest = call(
+        "read_result",
+        json!({"result_id": page["result_id"], "path": "items", "offset": 24}),
+    )
+    .await;
+    assert_eq!(printed(&rest)["data"], json!([{"id": 24}]));
+}
+
+#[tokio::test]
+async fn mistakes_end_with_status_2_and_their_cause() {
+    let site = Site::helpdesk().await;
+    for (arguments, cause) in [
+        (["call", "ticket_get", "{id: 7}"], "JSON object"),
+        (["call", "tiket_get", "{}"], "ticket_get"),
+        (["list", "--groups", "tickets"], "\"ticket\"?"),
+        (["list", "--listing", "some"], "TEST_MCP_LISTING"),
+    ] {
+        let output = site.server().run(&arguments).await;
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(2) && said.contains(cause),
+            "{said}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn config_has_the_flags_given_and_no_secret() {
+    let site = Site::helpdesk_with("tools:", "auth: bearer\ntools:").await;
+    let launch = site.server().set("BEARER", "s3cr3t-value");
+    let output = launch
+        .run(&["config", "claude-desktop", "--read-only"])
+        .await;
+    let expected = json!({"TEST_MCP_READ_ONLY": "true", "TEST_MCP_BEARER": "<TEST_MCP_BEARER>"});
+    assert_eq!(printed(&output)["mcpServers"]["test-mcp"]["env"], expected);
+}
