@@ -1,0 +1,4 @@
+version: 1
+tools:
+  listOrders:
+    dangr: true

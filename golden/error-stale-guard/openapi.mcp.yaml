@@ -1,0 +1,4 @@
+version: 1
+tools:
+  listOrder: {danger: true}
+  listOrders: {summary: [totl]}

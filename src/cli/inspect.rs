@@ -1,0 +1,88 @@
+//! `inspect`: the tools that `generate` would give.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use openapi2mcp::contract::Access;
+use openapi2mcp::plan::{Plan, Skipped, Tool};
+use openapi2mcp::record::{self, Record};
+use openapi2mcp::render::RECORD;
+use openapi2mcp::write;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::arguments::Inspect;
+use super::inputs::Inputs;
+use super::progress::Progress;
+use super::{Refusal, console};
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    tools: Vec<ListedTool<'a>>,
+    skipped: Vec<ListedSkip<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedTool<'a> {
+    name: &'a str,
+    method: &'a str,
+    path: &'a str,
+    access: Access,
+    description: &'a str,
+    input_schema: &'a Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct ListedSkip<'a> {
+    method: &'a str,
+    path: &'a str,
+    reason: String,
+}
+
+pub(super) fn run(arguments: &Inspect) -> Result<ExitCode, Refusal> {
+    let progress = Progress::start();
+    let inputs = Inputs::read(&arguments.sources, &progress)?;
+    progress.stage("Planning the tools");
+    let name = inputs.name(None)?;
+    // The tools keep the names that they have in the crate which `generate` would update.
+    let previous = write::read(&Path::new(&name).join(RECORD)).ok().flatten();
+    let previous = previous.and_then(|text| Record::from_text(&text).ok());
+    let plan = inputs.plan(name, previous.as_ref())?;
+    drop(progress);
+
+    console::print_plain(json(&plan).as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn json(plan: &Plan) -> String {
+    let listing = Listing {
+        tools: plan.tools.iter().map(ListedTool::new).collect(),
+        skipped: plan.skipped.iter().map(ListedSkip::new).collect(),
+    };
+    let text = serde_json::to_string_pretty(&listing).unwrap_or_default();
+    record::escape_invisible(&text) + "\n"
+}
+
+impl<'a> ListedTool<'a> {
+    fn new(tool: &'a Tool) -> Self {
+        Self {
+            name: &tool.name,
+            method: &tool.method,
+            path: &tool.path,
+            access: tool.access,
+            description: &tool.description,
+            input_schema: &tool.definition.input_schema,
+        }
+    }
+}
+
+impl<'a> ListedSkip<'a> {
+    fn new(skipped: &'a Skipped) -> Self {
+        Self {
+            method: &skipped.method,
+            path: &skipped.path,
+            reason: skipped.reason.to_string(),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The command line: it reads the arguments, runs the pipeline and tells a person what happened.
+
+mod arguments;
+mod console;
+mod generate;
+mod inputs;
+mod inspect;
+mod progress;
+mod runtime;
+mod summary;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
+use openapi2mcp::diagnostic::Diagnostic;
+
+use self::arguments::{Cli, Command};
+
+/// `--check` found a difference.
+const DIFFERENT: u8 = 1;
+/// The input or the usage was wrong. clap ends with the same status.
+const REFUSED: u8 = 2;
+
+/// Why a command did not do its job.
+#[derive(Debug)]
+struct Refusal(Vec<Diagnostic>);
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl From<Vec<Diagnostic>> for Refusal {
+    fn from(diagnostics: Vec<Diagnostic>) -> Self {
+        Self(diagnostics)
+    }
+}
+
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Generate(arguments) => generate::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|Refusal(diagnostics)| {
+        diagnostics.iter().for_each(console::error);
+        ExitCode::from(REFUSED)
+    })
+}
+
+fn completions(shell: Shell) -> Result<ExitCode, Refusal> {
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut Cli::command(),
+        env!("CARGO_BIN_NAME"),
+        &mut script,
+    );
+    console::print_plain(&script)?;
+    Ok(ExitCode::SUCCESS)
+}

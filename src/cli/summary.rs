@@ -1,0 +1,193 @@
+//! What `generate` says when it is done.
+
+use std::path::Path;
+
+use openapi2mcp::contract::{Access, Listing, MOST_LISTED_TOOLS};
+use openapi2mcp::diagnostic::Diagnostic;
+use openapi2mcp::plan::Plan;
+use openapi2mcp::record::{Changes, Detail, Effect};
+use openapi2mcp::write::{Obstacle, Step, Survey, place_of};
+
+use super::arguments::Generate;
+use super::console::{BAD, CAUTION, PLAIN, Page, STRONG};
+
+/// Some hosts drop a tool whose name, with its server's, is longer.
+const LONGEST_QUALIFIED_NAME: usize = 60;
+
+/// The most files that a digest names.
+const MOST_FILES: usize = 8;
+
+#[derive(Debug)]
+pub(super) struct Summary<'a> {
+    pub arguments: &'a Generate,
+    pub annotations: Option<&'a Path>,
+    pub root: &'a Path,
+    pub is_new: bool,
+    pub plan: &'a Plan,
+    pub changes: &'a Changes,
+    pub survey: &'a Survey<'a>,
+}
+
+impl Summary<'_> {
+    pub(super) fn page(&self) -> Page {
+        let Generate { check, verbose, .. } = *self.arguments;
+        let mut page = Page::default();
+        page.line(STRONG, self.headline());
+        page.line(PLAIN, self.census());
+
+        let detail = if verbose {
+            Detail::Everything
+        } else {
+            Detail::Digest
+        };
+        for section in self.changes.sections(detail) {
+            let style = match section.effect {
+                Some(Effect::Breaks) => BAD,
+                Some(Effect::Widens) => CAUTION,
+                Some(Effect::Neutral) | None => STRONG,
+            };
+            page.section(style, section.heading, &section.lines);
+        }
+        if check && !self.is_new {
+            page.section(STRONG, "Files that differ", &self.files());
+        }
+        if !verbose && self.changes.is_abridged() {
+            page.paragraph(PLAIN, self.where_to_read_more());
+        }
+        if self.is_new && !check {
+            let next = format!(
+                "Next, run `cargo build` in {}. Its README.md has the rest.",
+                self.root.display()
+            );
+            page.paragraph(PLAIN, next);
+        }
+        page
+    }
+
+    fn headline(&self) -> String {
+        let root = self.root.display();
+        let state = match (self.arguments.check, self.is_new) {
+            _ if self.survey.steps.is_empty() => format!("{root} is up to date"),
+            (true, true) => format!("{root} has not been generated"),
+            (true, false) => format!("{root} is out of date"),
+            (false, true) => format!("Generated {root}"),
+            (false, false) => format!("Updated {root}"),
+        };
+        match self.changes.tally() {
+            tally if tally.is_empty() => state,
+            tally => format!("{state}: {tally}"),
+        }
+    }
+
+    /// As in `7 tools (4 read, 2 write, 1 danger), annotated by api.mcp.yaml`.
+    fn census(&self) -> String {
+        let tools = &self.plan.tools;
+        let [read, write, danger] = [Access::Read, Access::Write, Access::Danger]
+            .map(|access| tools.iter().filter(|tool| tool.access == access).count());
+        let mut parts = vec![format!(
+            "{} ({read} read, {write} write, {danger} danger)",
+            counted(tools.len(), "tool")
+        )];
+        if let left_out @ 1.. = self.plan.skipped.len() {
+            parts.push(format!("{} left out", counted(left_out, "operation")));
+        }
+        parts.push(match self.annotations {
+            Some(path) => format!("annotated by {}", path.display()),
+            None => "no annotations".to_owned(),
+        });
+        parts.join(", ")
+    }
+
+    fn files(&self) -> Vec<String> {
+        let steps = &self.survey.steps;
+        let most = if self.arguments.verbose {
+            steps.len()
+        } else {
+            MOST_FILES
+        };
+        let describe = |step: &Step<'_>| {
+            let path = step.path().to_owned();
+            if self
+                .survey
+                .obstacles
+                .contains(&Obstacle::Edited(path.clone()))
+            {
+                path + " (edited by hand)"
+            } else {
+                path
+            }
+        };
+        let mut lines: Vec<String> = steps.iter().take(most).map(describe).collect();
+        if steps.len() > most {
+            lines.push(format!("and {} more", steps.len() - most));
+        }
+        lines
+    }
+
+    fn where_to_read_more(&self) -> &'static str {
+        match (self.arguments.check, self.is_new) {
+            (true, _) => "This is a digest. --verbose lists everything.",
+            (false, true) => "This is a digest. generated/tools.json has the rest.",
+            (false, false) => "This is a digest. The diff of generated/tools.json has the rest.",
+        }
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+        // These were overridden or not reached, and still stand in the way of a build.
+        let obstacles = self.survey.obstacles.iter();
+        let mut warnings: Vec<Diagnostic> = obstacles
+            .filter(|obstacle| matches!(obstacle, Obstacle::Renamed(_)))
+            .map(|obstacle| obstacle.explain(self.root))
+            .collect();
+        if self.survey.steps.is_empty() {
+            return warnings;
+        }
+        warnings.extend(
+            self.survey
+                .spared
+                .iter()
+                .filter(|_| self.is_new)
+                .map(|path| {
+                    Diagnostic::new(
+                        "this file was here first, and stays in place of the crate's own",
+                    )
+                    .at(place_of(&self.root.join(path)))
+                }),
+        );
+        if self.plan.tools.is_empty() {
+            let remedy = "`openapi2mcp inspect` says why each operation was left out.";
+            warnings.push(Diagnostic::new("the server has no tools").remedy(remedy));
+        }
+        warnings.extend(long_names(self.plan));
+        warnings
+    }
+}
+
+/// Only the tools that are listed count. The others are reached through search.
+fn long_names(plan: &Plan) -> Option<Diagnostic> {
+    let lists_all = match plan.service.listing {
+        Listing::All => true,
+        Listing::Auto => plan.tools.len() < MOST_LISTED_TOOLS,
+        Listing::Search => false,
+    };
+    let listed = plan.tools.iter().filter(|tool| lists_all || tool.pinned);
+    let mut long = listed.filter(|tool| plan.name.len() + tool.name.len() > LONGEST_QUALIFIED_NAME);
+    let first = &long.next()?.name;
+    let others = match long.count() {
+        0 => String::new(),
+        more => format!(" (as with {})", counted(more, "other tool")),
+    };
+    let cause = format!(
+        "`{}` and `{first}` pass {LONGEST_QUALIFIED_NAME} characters together{others}, \
+         and some hosts drop such a tool",
+        plan.name
+    );
+    Some(
+        Diagnostic::new(cause)
+            .remedy("Shorten the server's name, or the tool's with `name:` in the annotations."),
+    )
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
