@@ -8,7 +8,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body};
 use url::{Host, Url};
 
-use super::{Reach, read, too_large};
+use super::{Reach, Usage};
 use crate::diagnostic::{Diagnostic, Place};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -35,11 +35,15 @@ static AGENT: LazyLock<Agent> = LazyLock::new(|| {
 });
 
 /// The URL that answered, and its content. No request leaves `reach`, redirected or not.
-pub(super) fn get(url: &Url, reach: &Reach, room: u64) -> Result<(Url, Vec<u8>), Diagnostic> {
-    follow(url.clone(), reach, room).map_err(|failure| failure.at(Place::file(display(url))))
+pub(super) fn get(
+    url: &Url,
+    reach: &Reach,
+    usage: &mut Usage,
+) -> Result<(Url, Vec<u8>), Diagnostic> {
+    follow(url.clone(), reach, usage).map_err(|failure| failure.at(Place::file(display(url))))
 }
 
-fn follow(mut url: Url, reach: &Reach, room: u64) -> Result<(Url, Vec<u8>), Diagnostic> {
+fn follow(mut url: Url, reach: &Reach, usage: &mut Usage) -> Result<(Url, Vec<u8>), Diagnostic> {
     for redirects in 0..=MOST_REDIRECTS {
         if !reach.has_origin(&url) {
             return Err(out_of_reach(&url, redirects > 0));
@@ -47,7 +51,7 @@ fn follow(mut url: Url, reach: &Reach, room: u64) -> Result<(Url, Vec<u8>), Diag
         let response = request(&url).map_err(failed)?;
         match redirect(&url, &response) {
             Some(next) => url = next,
-            None => return content(response, room).map(|bytes| (url, bytes)),
+            None => return content(response, usage).map(|bytes| (url, bytes)),
         }
     }
     Err(failed("it redirects without end"))
@@ -76,17 +80,13 @@ fn redirect(from: &Url, response: &Response<Body>) -> Option<Url> {
     response.status().is_redirection().then_some(to)
 }
 
-fn content(response: Response<Body>, room: u64) -> Result<Vec<u8>, Diagnostic> {
+fn content(response: Response<Body>, usage: &mut Usage) -> Result<Vec<u8>, Diagnostic> {
     if !response.status().is_success() {
         return Err(failed(format!("the server answers {}", response.status())));
     }
     let body = response.into_body();
-    if body.content_length().is_some_and(|length| length > room) {
-        return Err(too_large());
-    }
-    read::at_most(body.into_reader(), 0, room)
-        .map_err(failed)?
-        .ok_or_else(too_large)
+    let length = body.content_length().unwrap_or_default();
+    usage.read(body.into_reader(), length, failed)
 }
 
 fn failed(cause: impl ToString) -> Diagnostic {

@@ -6,8 +6,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::limits::too_deep;
 use super::repeats::{Repeats, repeated};
-use super::too_deep;
 use crate::diagnostic::{Diagnostic, Place};
 
 /// With `arbitrary_precision`, serde_json hands over a number's digits as a map with this one key.

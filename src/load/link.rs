@@ -5,18 +5,18 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use serde_json::Value;
 use url::Url;
 
-use super::{MOST_FILES, Reach, Repeats, fetch, parse, reach, read, too_large};
+use super::{Reach, Repeats, Usage, fetch, parse, reach, read};
 use crate::diagnostic::{Diagnostic, Place};
 
 type Others = HashMap<String, Result<Value, String>>;
 
-/// Loads all that `root` refers to, within `room` bytes, and rewrites each reference as
+/// Loads all that `root` refers to, and rewrites each reference as
 /// [`super::Spec`] describes. Fails only at a limit.
 pub(super) fn gather(
     root: &mut Value,
     location: &Url,
     reach: &Reach,
-    mut room: u64,
+    usage: &mut Usage,
 ) -> Result<Others, Diagnostic> {
     let mut links = Links {
         root: location,
@@ -26,18 +26,13 @@ pub(super) fn gather(
     links.rewrite_all(root, location, "");
     let mut others = Others::new();
     while let Some((key, url)) = links.waiting.pop_front() {
-        if links.seen.len() > MOST_FILES {
-            return Err(Diagnostic::new(format!(
-                "the spec has more files than the limit of {MOST_FILES}"
-            ))
-            .remedy("Bundle it into fewer files."));
-        }
-        let document = match load(&url, &key, reach, &mut room) {
+        usage.add_file()?;
+        let document = match load(&url, &key, reach, usage) {
             Ok((location, mut value)) => {
                 links.rewrite_all(&mut value, &location, &key);
                 Ok(value)
             }
-            Err(failure) if failure.cause == too_large().cause => return Err(failure),
+            Err(failure) if usage.check().is_err() => return Err(failure),
             Err(failure) => Err(in_one_line(failure, &key)),
         };
         others.insert(key, document);
@@ -45,13 +40,17 @@ pub(super) fn gather(
     Ok(others)
 }
 
-fn load(url: &Url, name: &str, reach: &Reach, room: &mut u64) -> Result<(Url, Value), Diagnostic> {
+fn load(
+    url: &Url,
+    name: &str,
+    reach: &Reach,
+    usage: &mut Usage,
+) -> Result<(Url, Value), Diagnostic> {
     let (location, bytes) = match reach::local_path(url) {
-        Some(path) => (url.clone(), read::bytes(&reach.file(&path)?, name, *room)?),
-        None => fetch::get(url, reach, *room)?,
+        Some(path) => (url.clone(), read::bytes(&reach.file(&path)?, name, usage)?),
+        None => fetch::get(url, reach, usage)?,
     };
-    *room = room.saturating_sub(bytes.len() as u64);
-    let value = parse(name, &read::text(name, &bytes)?, Repeats::InProse)?;
+    let value = parse(name, &read::text(name, &bytes)?, Repeats::InProse, usage)?;
     Ok((location, value))
 }
 

@@ -2,6 +2,7 @@
 
 mod fetch;
 mod json;
+mod limits;
 mod link;
 mod positions;
 mod reach;
@@ -16,18 +17,10 @@ use serde_json::Value;
 use url::Url;
 
 use crate::diagnostic::{Diagnostic, Place};
+use limits::Usage;
 use positions::Positions;
 use reach::Reach;
 use repeats::Repeats;
-
-/// The most that a spec's files may hold together, after decompression.
-const MOST_BYTES: u64 = 256 << 20;
-
-/// The most files that a spec may consist of.
-const MOST_FILES: usize = 20_000;
-
-/// How deep lists and mappings may nest. serde_json stops at the same level.
-const MOST_DEPTH: usize = 127;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -70,16 +63,16 @@ pub fn spec(source: &str, options: &Options) -> Result<Spec, Diagnostic> {
     let given = reach::locate(source)?;
     let reach = Reach::new(&given, &options.allowed)?;
     let remote = is_url(source);
+    let usage = &mut Usage::default();
     let (name, location, bytes) = if remote {
-        let (location, bytes) = fetch::get(&given, &reach, MOST_BYTES)?;
+        let (location, bytes) = fetch::get(&given, &reach, usage)?;
         (fetch::display(&given), location, bytes)
     } else {
-        let bytes = read::bytes(Path::new(source), source, MOST_BYTES)?;
+        let bytes = read::bytes(Path::new(source), source, usage)?;
         (source.to_owned(), given, bytes)
     };
-    let mut root = parse(&name, &read::text(&name, &bytes)?, Repeats::InProse)?;
-    let room = MOST_BYTES.saturating_sub(bytes.len() as u64);
-    let others = link::gather(&mut root, &location, &reach, room)
+    let mut root = parse(&name, &read::text(&name, &bytes)?, Repeats::InProse, usage)?;
+    let others = link::gather(&mut root, &location, &reach, usage)
         .map_err(|refusal| refusal.at(Place::file(&name)))?;
     Ok(Spec {
         name,
@@ -92,7 +85,7 @@ pub fn spec(source: &str, options: &Options) -> Result<Spec, Diagnostic> {
 /// Loads a file in which no key may be repeated.
 pub fn file(path: &Path) -> Result<File, Diagnostic> {
     let name = path.display().to_string();
-    let bytes = read::bytes(path, &name, MOST_BYTES)?;
+    let bytes = read::bytes(path, &name, &mut Usage::default())?;
     File::parse(&name, read::text(&name, &bytes)?)
 }
 
@@ -101,7 +94,7 @@ impl Spec {
     pub fn parse(name: &str, text: &str) -> Result<Self, Diagnostic> {
         Ok(Self {
             name: name.to_owned(),
-            root: parse(name, text, Repeats::InProse)?,
+            root: parse(name, text, Repeats::InProse, &mut Usage::default())?,
             ..Self::default()
         })
     }
@@ -111,7 +104,7 @@ impl File {
     pub fn parse(name: &str, text: impl AsRef<str>) -> Result<Self, Diagnostic> {
         Ok(Self {
             name: name.to_owned(),
-            value: parse(name, text.as_ref(), Repeats::Never)?,
+            value: parse(name, text.as_ref(), Repeats::Never, &mut Usage::default())?,
             positions: Positions::of(text.as_ref()),
         })
     }
@@ -124,7 +117,7 @@ impl File {
 }
 
 /// Tells JSON from YAML by content, since names and media types are often missing or wrong.
-fn parse(name: &str, text: &str, repeats: Repeats) -> Result<Value, Diagnostic> {
+fn parse(name: &str, text: &str, repeats: Repeats, usage: &mut Usage) -> Result<Value, Diagnostic> {
     match text.trim_start().as_bytes() {
         [b'<', rest @ ..] if !rest.starts_with(b"<") => Err(Diagnostic::new(
             "this is a web page or XML, not an OpenAPI document in YAML or JSON",
@@ -134,27 +127,12 @@ fn parse(name: &str, text: &str, repeats: Repeats) -> Result<Value, Diagnostic> 
         // YAML may open with a bracket too, but would misread broken JSON instead of refusing it.
         [b'{' | b'[', ..] => match json::parse(name, text, repeats) {
             Err(_) if name.ends_with(".yaml") || name.ends_with(".yml") => {
-                yaml::parse(name, text, repeats)
+                yaml::parse(name, text, repeats, usage)
             }
             parsed => parsed,
         },
-        _ => yaml::parse(name, text, repeats),
+        _ => yaml::parse(name, text, repeats, usage),
     }
-}
-
-fn too_large() -> Diagnostic {
-    Diagnostic::new(format!(
-        "the input is larger than the limit of {} MiB",
-        MOST_BYTES >> 20
-    ))
-    .remedy("Split the API into several specs.")
-}
-
-fn too_deep() -> Diagnostic {
-    Diagnostic::new(format!(
-        "values nest deeper than the limit of {MOST_DEPTH} levels"
-    ))
-    .remedy("Move inner schemas out, and refer to them with `$ref`.")
 }
 
 #[cfg(test)]

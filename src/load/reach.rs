@@ -72,7 +72,7 @@ impl Reach {
     /// The real path of a file within reach. A path that is plainly outside is never touched.
     pub(super) fn file(&self, path: &Path) -> Result<PathBuf, Diagnostic> {
         self.check(path)?;
-        let real = path.canonicalize().map_err(|e| read::unreadable(&e))?;
+        let real = path.canonicalize().map_err(read::unreadable)?;
         self.check(&real)?;
         if real.is_file() {
             Ok(real)

@@ -2,35 +2,22 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
-use super::too_large;
+use super::Usage;
 use crate::diagnostic::{Diagnostic, Place};
 
-/// The file's content, unless it has more than `room` bytes.
-pub(super) fn bytes(path: &Path, name: &str, room: u64) -> Result<Vec<u8>, Diagnostic> {
-    let read = || -> io::Result<Option<Vec<u8>>> {
-        let file = fs::File::open(path)?;
-        match file.metadata()?.len() {
-            length if length > room => Ok(None),
-            length => at_most(file, length, room),
-        }
+pub(super) fn bytes(path: &Path, name: &str, usage: &mut Usage) -> Result<Vec<u8>, Diagnostic> {
+    let mut read = || {
+        let file = fs::File::open(path).map_err(unreadable)?;
+        let length = file.metadata().map_err(unreadable)?.len();
+        usage.read(file, length, unreadable)
     };
-    read()
-        .map_err(|error| unreadable(&error))
-        .and_then(|bytes| bytes.ok_or_else(too_large))
-        .map_err(|diagnostic| diagnostic.at(Place::file(name)))
+    read().map_err(|failure| failure.at(Place::file(name)))
 }
 
-/// All that `reader` gives, or `None` if that is more than `room` bytes.
-pub(super) fn at_most(reader: impl Read, expected: u64, room: u64) -> io::Result<Option<Vec<u8>>> {
-    let mut bytes = Vec::with_capacity(usize::try_from(expected).unwrap_or_default());
-    reader.take(room + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() as u64 <= room).then_some(bytes))
-}
-
-pub(super) fn unreadable(error: &io::Error) -> Diagnostic {
+pub(super) fn unreadable(error: io::Error) -> Diagnostic {
     match error.kind() {
         io::ErrorKind::NotFound => {
             Diagnostic::new("there is no such file").remedy("Check the path.")

@@ -5,22 +5,24 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::{Map, Value};
 
+use super::limits::{MOST_DEPTH, Usage, too_deep};
 use super::repeats::{Repeats, repeated};
-use super::{MOST_DEPTH, too_deep};
 use crate::diagnostic::{Diagnostic, Place};
-
-/// How many values aliases may copy, beyond one for each byte of the file.
-const MOST_COPIED_VALUES: usize = 1_000_000;
 
 /// Text counts as one more value for each so many bytes.
 const BYTES_PER_VALUE: usize = 64;
 
-pub(super) fn parse(name: &str, text: &str, repeats: Repeats) -> Result<Value, Diagnostic> {
+pub(super) fn parse(
+    name: &str,
+    text: &str,
+    repeats: Repeats,
+    usage: &mut Usage,
+) -> Result<Value, Diagnostic> {
     let mut reader = Reader {
         events: Parser::new_from_str(text),
         at: Marker::new(0, 1, 0),
         anchors: HashMap::new(),
-        copies_left: MOST_COPIED_VALUES + text.len(),
+        usage,
     };
     reader.document(repeats).map_err(|diagnostic| {
         diagnostic.at(Place::new(name, reader.at.line(), reader.at.col() + 1))
@@ -32,7 +34,7 @@ struct Reader<'a> {
     /// Where the next error is reported.
     at: Marker,
     anchors: HashMap<usize, Value>,
-    copies_left: usize,
+    usage: &'a mut Usage,
 }
 
 impl<'a> Reader<'a> {
@@ -100,7 +102,7 @@ impl<'a> Reader<'a> {
             _ => return Err(invalid("a value is missing")),
         };
         if anchor != 0 {
-            charge(&value, depth, &mut self.copies_left)?;
+            charge(&value, depth, self.usage)?;
             self.anchors.insert(anchor, value.clone());
         }
         Ok(value)
@@ -111,7 +113,7 @@ impl<'a> Reader<'a> {
             Diagnostic::new("this alias stands inside the value that it names")
                 .remedy("Use `$ref` for a recursive schema.")
         })?;
-        charge(value, depth, &mut self.copies_left)?;
+        charge(value, depth, self.usage)?;
         Ok(value.clone())
     }
 
@@ -163,34 +165,28 @@ impl<'a> Reader<'a> {
             first => Ok(match self.value(first, Repeats::Anywhere, depth)? {
                 Value::String(text) => text,
                 // An unquoted `{{placeholder}}` in an example is a mapping with such a key.
-                other => other.to_string(),
+                Value::Array(_) | Value::Object(_) => format!("key {}", self.at.index()),
+                scalar => scalar.to_string(),
             }),
         }
     }
 }
 
-/// Takes a copy of `value` from the allowance, before the copy is made.
-fn charge(value: &Value, depth: usize, left: &mut usize) -> Result<(), Diagnostic> {
+/// Counts a copy of `value` before it is made.
+fn charge(value: &Value, depth: usize, usage: &mut Usage) -> Result<(), Diagnostic> {
     let bytes = match value {
         Value::String(text) => text.len(),
         Value::Number(number) => number.as_str().len(),
         Value::Object(members) => members.keys().map(String::len).sum(),
         _ => 0,
     };
-    *left = left
-        .checked_sub(1 + bytes / BYTES_PER_VALUE)
-        .ok_or_else(|| {
-            Diagnostic::new(format!(
-                "aliases expand past the limit of {MOST_COPIED_VALUES} values"
-            ))
-            .remedy("Share large values with `$ref` instead.")
-        })?;
+    usage.add_copies(1 + bytes / BYTES_PER_VALUE)?;
     match value {
         Value::Array(_) | Value::Object(_) if depth >= MOST_DEPTH => Err(too_deep()),
-        Value::Array(items) => items.iter().try_for_each(|v| charge(v, depth + 1, left)),
+        Value::Array(items) => items.iter().try_for_each(|v| charge(v, depth + 1, usage)),
         Value::Object(members) => members
             .values()
-            .try_for_each(|v| charge(v, depth + 1, left)),
+            .try_for_each(|v| charge(v, depth + 1, usage)),
         _ => Ok(()),
     }
 }

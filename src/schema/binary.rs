@@ -25,7 +25,7 @@ pub fn binary_input() -> Value {
 pub fn binary(schema: &Value, schemas: &Schemas) -> Option<Value> {
     let view = View::of_any([schema], schemas);
     if !is_file(&View::of_any(view.all("items"), schemas)) {
-        return is_file(&view).then(|| described(binary_input(), view.description()));
+        return is_file(&view).then(|| with_description(binary_input(), view.description()));
     }
     let mut files = json!({"type": "array", "items": binary_input()});
     for keyword in ["minItems", "maxItems", "description"] {
@@ -43,7 +43,7 @@ fn is_file(view: &View<'_>) -> bool {
     is_raw || view.has_format(&["binary", "file"])
 }
 
-fn described(mut schema: Value, description: &str) -> Value {
+fn with_description(mut schema: Value, description: &str) -> Value {
     if !description.is_empty() {
         schema["description"] = description.into();
     }

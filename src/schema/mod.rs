@@ -15,7 +15,7 @@ mod users;
 mod view;
 pub(crate) mod walk;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::api::Schemas;
 use crate::contract::SHARED_SCHEMA_PREFIX;
@@ -32,6 +32,9 @@ pub use times::UnixTimes;
 pub(crate) use types::Types;
 pub use types::{Kind, kind};
 pub(crate) use users::Users;
+
+/// The keyword under which [`described`] keeps its text.
+const OWN_WORDS: &str = "x-description";
 
 /// One of a tool's arguments.
 #[derive(Debug, Clone, Copy)]
@@ -52,6 +55,11 @@ pub fn name(schema: &Value) -> Option<&str> {
 /// The nearest description, as the spec wrote it. It may be empty.
 pub fn description<'a>(schema: &'a Value, schemas: &'a Schemas) -> &'a str {
     View::of([schema], schemas).description()
+}
+
+/// `schema` with a description that hosts get whole and as it is, whatever the budget.
+pub fn described(schema: &Value, text: &str) -> Value {
+    json!({OWN_WORDS: text, "description": text, "allOf": [schema]})
 }
 
 /// The schema of an array's items.

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Argument;
 use super::view::{View, is_read_only};
 use super::walk::{Holds, holds, references};
+use super::{Argument, OWN_WORDS};
 use crate::api::Schemas;
 
 /// The schema that a tool's arguments must fit.
@@ -65,7 +65,7 @@ fn strip(schema: &Value, whole: &Value, schemas: &Schemas) -> Value {
     for (keyword, value) in keywords {
         let kept = match (keyword.as_str(), value) {
             ("description" | "default" | "deprecated" | "readOnly" | "writeOnly", _)
-            | ("contentMediaType" | "contentEncoding", _) => None,
+            | ("contentMediaType" | "contentEncoding" | OWN_WORDS, _) => None,
             ("required", Value::Array(names)) => writable(names, [schema, whole], schemas),
             ("allOf" | "anyOf", Value::Array(parts)) => Some(
                 parts

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use super::{folder, path};
-use crate::load::{self, File, MOST_BYTES, Options};
+use crate::load::limits::MOST_BYTES;
+use crate::load::{self, File, Options};
 use crate::testing::seeded;
 
 fn read(name: &str, content: &[u8]) -> Result<Value, String> {
@@ -140,6 +141,26 @@ fn a_file_past_the_size_limit_is_refused() {
         .unwrap();
     let error = load::spec(&path, &Options::default()).unwrap_err();
     assert_eq!(error.cause, "the input is larger than the limit of 256 MiB");
+}
+
+#[test]
+fn files_share_the_limit_on_aliases() {
+    let half = format!("a: &a {}\nb: [{}]", "x".repeat(6400), "*a,".repeat(6000));
+    let root = b"- $ref: a.yaml\n- $ref: b.yaml";
+    let folder = folder(&[
+        ("api", root),
+        ("a.yaml", half.as_bytes()),
+        ("b.yaml", half.as_bytes()),
+    ]);
+    let load = |name| load::spec(&path(&folder, name), &Options::default());
+    assert!(load("a.yaml").is_ok());
+    assert!(load("api").unwrap_err().cause.starts_with("aliases expand"));
+}
+
+#[test]
+fn keys_inside_keys_stay_small() {
+    let text = format!("a: {}x{}", "{".repeat(100), "}".repeat(100));
+    assert!(read("api", text.as_bytes()).unwrap().to_string().len() < 100);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 
-use super::{Converter, Role, keywords, values};
+use super::{Converter, Role, keywords, referred_to, values};
 use crate::normalise::lenient::{self, flag, list, members};
 use crate::schema::walk::{Holds, applies_in_place, holds};
 
@@ -72,6 +72,9 @@ impl<'a> Converter<'a> {
         }
         if has_schemas {
             self.add_inner_schemas(schema, context, &mut converted);
+            let parts = list(&schema["allOf"]).iter().chain(branches(schema));
+            let parts = parts.map(|part| referred_to(part, self.resolver).unwrap_or(part));
+            values::admit_types_of(parts, &mut converted);
         }
         add_required(schema, &mut converted);
         values::allow_null(schema, converted)

@@ -10,7 +10,7 @@ mod names;
 mod subtypes;
 mod values;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ptr;
 
 use serde_json::Value;
@@ -44,6 +44,8 @@ pub(super) struct Converter<'a> {
     shared: HashMap<(Address, Role), String>,
     /// Shared schemas are converted from this queue, so that no chain of them deepens the stack.
     waiting: VecDeque<(String, &'a Value, Role)>,
+    /// The schemas that each union refers to.
+    branches: HashMap<Address, HashSet<Address>>,
     /// What stands in for each reference that leads nowhere, by that reference.
     stand_ins: HashMap<&'a str, String>,
     faults: BTreeMap<String, Unresolved>,
@@ -57,6 +59,7 @@ impl<'a> Converter<'a> {
             names: Names::default(),
             shared: HashMap::new(),
             waiting: VecDeque::new(),
+            branches: HashMap::new(),
             stand_ins: HashMap::new(),
             faults: BTreeMap::new(),
         }
@@ -101,20 +104,26 @@ impl<'a> Converter<'a> {
         }
     }
 
-    fn role_of(&self, schema: &'a Value, context: Context<'a>) -> Role {
-        let is_owner = |branch: &Value| {
-            let target = branch["$ref"]
-                .as_str()
-                .and_then(|r| target(self.resolver, r).ok());
-            target.is_some_and(|target| ptr::eq(target, context.owner))
-        };
-        if context.is_inherited && compose::branches(schema).any(is_owner) {
+    fn role_of(&mut self, schema: &'a Value, context: Context<'a>) -> Role {
+        if context.is_inherited && self.is_branch_of(schema, context.owner) {
             Role::Parent
         } else if context.role == Role::Whole {
             Role::Whole
         } else {
             compose::role_as_base(schema)
         }
+    }
+
+    fn is_branch_of(&mut self, union: &'a Value, schema: &'a Value) -> bool {
+        let branches = self
+            .branches
+            .entry(ptr::from_ref(union))
+            .or_insert_with(|| {
+                let targets =
+                    compose::branches(union).filter_map(|b| referred_to(b, self.resolver));
+                targets.map(ptr::from_ref).collect()
+            });
+        branches.contains(&ptr::from_ref(schema))
     }
 
     /// The `$ref` of `schema` in `role`, which is converted later unless it was shared before.
@@ -132,6 +141,10 @@ impl<'a> Converter<'a> {
             });
         format!("{SHARED_SCHEMA_PREFIX}{name}").into()
     }
+}
+
+fn referred_to<'a>(schema: &Value, resolver: &Resolver<'a>) -> Option<&'a Value> {
+    target(resolver, schema["$ref"].as_str()?).ok()
 }
 
 /// The schema that `reference` leads to, past those that are nothing but another `$ref`.

@@ -7,7 +7,7 @@ use std::ptr;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{Address, Converter, Role, compose, names, target};
+use super::{Address, Converter, Role, compose, names, referred_to, target};
 use crate::normalise::lenient::{list, members, text};
 use crate::normalise::resolve::Resolver;
 
@@ -167,8 +167,4 @@ impl Subtype<'_> {
         }
         self
     }
-}
-
-fn referred_to<'a>(schema: &Value, resolver: &Resolver<'a>) -> Option<&'a Value> {
-    target(resolver, schema["$ref"].as_str()?).ok()
 }

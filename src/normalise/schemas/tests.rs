@@ -105,6 +105,23 @@ fn nullable_admits_null_in_every_spelling() {
 }
 
 #[test]
+fn a_type_does_not_rule_out_its_own_parts() {
+    let shared = "A: {type: string, enum: [a]}";
+    check(
+        "{type: object, allOf: [$ref: '#/A']}",
+        shared,
+        "[a]",
+        "[b, {}]",
+    );
+    check(
+        "{type: object, oneOf: [$ref: '#/A', type: object]}",
+        shared,
+        "[a, {}]",
+        "[b, 1]",
+    );
+}
+
+#[test]
 fn a_closed_schema_is_opened_only_where_it_is_extended() {
     let shared = "
         A: {properties: {a: {type: integer}}, additionalProperties: false}

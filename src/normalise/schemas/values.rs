@@ -89,6 +89,21 @@ fn declared(schema: &Value) -> Option<Types> {
         .try_fold(Types::NONE, |types, name| Some(types | named(name)?))
 }
 
+/// Widens a type that would rule out one of the schema's own `parts` altogether, as the
+/// `type: object` does that generators put beside any `oneOf` or `allOf`.
+pub(super) fn admit_types_of<'a>(
+    parts: impl Iterator<Item = &'a Value>,
+    converted: &mut Map<String, Value>,
+) {
+    if let Some(stated) = converted.get_mut("type") {
+        let own = Types::declared(stated);
+        let excluded = Types::any(parts.filter_map(declared).filter(|part| !part.meets(own)));
+        if excluded != Types::NONE {
+            *stated = (own | excluded).to_value();
+        }
+    }
+}
+
 fn inferred(schema: &Value) -> Option<Types> {
     let has = |keyword: &str| schema.get(keyword).is_some();
     let types = match has("properties") || schema["additionalProperties"].is_object() {

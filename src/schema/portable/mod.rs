@@ -96,6 +96,7 @@ impl<'a> Builder<'a> {
                 Some(values) => _ = self.draft.set(&node.at, "enum", values),
                 None => {}
             },
+            Step::Gist if node.own_words().is_some() => {}
             Step::Gist => {
                 if let Some(gist) = details::gist(node, self.schemas)
                     && self.draft.set(&node.at, "description", gist.into())

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::api::Schemas;
 use crate::schema::view::View;
-use crate::schema::{Argument, Types};
+use crate::schema::{Argument, OWN_WORDS, Types};
 
 /// How many objects, arrays and unions may lie around one whose inside is still shown.
 const MOST_DEPTH: usize = 6;
@@ -136,7 +136,14 @@ impl<'a> Node<'a> {
                 .as_ref()
                 .map_or(json!({}), |items| items.outline());
         }
+        if let Some(words) = self.own_words() {
+            outline["description"] = words.clone();
+        }
         outline
+    }
+
+    pub(super) fn own_words(&self) -> Option<&'a Value> {
+        self.view.first(OWN_WORDS)
     }
 
     pub(super) fn has_structure(&self) -> bool {

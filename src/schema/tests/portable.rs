@@ -82,6 +82,25 @@ fn an_argument_keeps_to_what_hosts_accept() {
 }
 
 #[test]
+fn our_own_description_is_never_cut() {
+    let text = "Use <b> or *. ".repeat(40);
+    let schema = &schema::described(&json!({"type": "string"}), &text);
+    let argument = Argument {
+        name: "a",
+        description: "The spec's.",
+        required: false,
+        schema,
+    };
+    for budget in [0, PORTABLE_BUDGET] {
+        let shown = schema::portable(&[argument], &Default::default(), budget);
+        assert_eq!(
+            shown["properties"]["a"],
+            json!({"type": "string", "description": text})
+        );
+    }
+}
+
+#[test]
 fn the_budget_goes_to_required_and_top_level_arguments_first() {
     let body = "
         required: [b]
