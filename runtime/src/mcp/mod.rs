@@ -70,10 +70,9 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        // A transport may drop this future, but a write that was sent has to be recorded.
-        let call = Box::pin(tools::call(Arc::clone(&self.0), request, context));
-        let failed = |_| ErrorData::internal_error("The call ended unexpectedly.", None);
-        self.0.work.spawn(call).await.map_err(failed)?
+        // rmcp never drops this future, so a write that was sent runs on when its client is gone.
+        let call = Box::pin(tools::call(&self.0, request, context));
+        self.0.work.track_future(call).await
     }
 
     async fn list_resources(

@@ -47,7 +47,7 @@ fn hints(entry: &Entry) -> ToolAnnotations {
 }
 
 pub(super) async fn call(
-    engine: Arc<Engine>,
+    engine: &Arc<Engine>,
     request: CallToolRequestParams,
     context: Context,
 ) -> Result<CallToolResponse, ErrorData> {
@@ -62,13 +62,13 @@ pub(super) async fn call(
         return Ok(client::pose(question).into());
     }
     if let Some(id) = &answer.job
-        && let Some(task) = tasks::offer(&engine, &context, id).await
+        && let Some(task) = tasks::offer(engine, &context, id).await
     {
         return Ok(task.into());
     }
     let mut result = result(answer);
     if client::is_stateless(&context) {
-        let info = (SERVER_INFO.to_owned(), json!(super::identity(&engine)));
+        let info = (SERVER_INFO.to_owned(), json!(super::identity(engine)));
         result.meta = Some(MetaObject([info].into_iter().collect()));
     }
     Ok(result.into())

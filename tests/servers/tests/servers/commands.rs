@@ -73,10 +73,10 @@ async fn mistakes_end_with_status_2_and_their_cause() {
 #[tokio::test]
 async fn config_has_the_flags_given_and_no_secret() {
     let site = Site::helpdesk_with("tools:", "auth: bearer\ntools:").await;
-    let launch = site.server().set("BEARER", "s3cr3t-value");
+    let launch = site.server().set("TOKEN", "s3cr3t-value");
     let output = launch
         .run(&["config", "claude-desktop", "--read-only"])
         .await;
-    let expected = json!({"TEST_MCP_READ_ONLY": "true", "TEST_MCP_BEARER": "<TEST_MCP_BEARER>"});
+    let expected = json!({"TEST_MCP_READ_ONLY": "true", "TEST_MCP_TOKEN": "<TEST_MCP_TOKEN>"});
     assert_eq!(printed(&output)["mcpServers"]["test-mcp"]["env"], expected);
 }

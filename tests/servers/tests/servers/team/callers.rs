@@ -18,7 +18,7 @@ impl Team {
         let issuer = Issuer::start().await;
         let server = issuer
             .trusted_by(site.server())
-            .set("BEARER", "the-servers-own")
+            .set("TOKEN", "the-servers-own")
             .http()
             .await;
         Self {
