@@ -118,7 +118,12 @@ pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>)
             cutter.list(&items, list.len() - offset, room)
         }
         Content::Object(members) => {
-            check_offset(offset, members.len(), "members")?;
+            if offset > 0 && offset >= members.len() {
+                return Err(Failure::invalid_arguments(format!(
+                    "`offset` {offset} is past the {} members of this object. To go on in a list, give its `path`, as in `omitted`.",
+                    members.len()
+                )));
+            }
             cutter.members(members.get(offset..).unwrap_or_default(), room)
         }
     };

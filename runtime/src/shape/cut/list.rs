@@ -1,6 +1,8 @@
 //! Cuts a list.
 
-use super::{Cutter, Detail, ListBuilder, Piece, table};
+use std::cmp;
+
+use super::{Cutter, Detail, ELLIPSIS, ListBuilder, Piece, table};
 use crate::shape::view::View;
 
 /// The lengths to which prose is shortened, in turn, before items give way.
@@ -15,7 +17,10 @@ impl Cutter {
         let mut built = self.whole_items(items, room, None);
         if built.items.len() < items.len() {
             match self.detail {
-                Detail::Brief => built = self.brief_items(items, room),
+                Detail::Brief => {
+                    let brief = self.brief_items(items, room);
+                    built = cmp::max_by_key(brief, built, |it| it.items.len());
+                }
                 Detail::Chosen => {
                     for excerpt in EXCERPTS {
                         built = self.whole_items(items, room, Some(excerpt));
@@ -69,7 +74,10 @@ impl Cutter {
                 break;
             };
             let share = (left / (items.len() - done)).max(LEAST_ITEM_ROOM);
-            built.push(self.cut(item, share));
+            // A text among others is marked where it is shortened.
+            let excerpt = Some(share - ELLIPSIS.len() - 2).filter(|_| !item.is_nested());
+            let text = excerpt.and_then(|excerpt| self.whole(item, left, Some(excerpt)));
+            built.push(text.unwrap_or_else(|| self.cut(item, share)));
         }
         built
     }

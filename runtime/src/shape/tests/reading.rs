@@ -104,6 +104,7 @@ fn a_wrong_path_or_offset_says_what_there_is() {
             0,
             "no `titel` in `items`, which has these fields: id, node_id, body",
         ),
+        ("0", 3, "past the 3 members"),
         ("50", 0, "which has 50 items"),
         ("", usize::MAX, "there are 50 items"),
         ("0.body", 601, "there are 600 characters"),

@@ -115,6 +115,14 @@ fn lists_are_cut_to_max_items() {
 }
 
 #[test]
+fn texts_in_a_list_are_marked_where_they_are_cut() {
+    let result = Tool::plain().result(&ok(&many(20, |_| json!(prose(500)))));
+    let texts = result["data"].as_array().unwrap();
+    assert_eq!(texts.len(), 20);
+    assert!(texts.iter().all(|it| it.as_str().unwrap().ends_with('…')));
+}
+
+#[test]
 fn a_map_of_objects_is_cut_like_a_list() {
     let body: Value = (0..50)
         .map(|n| (format!("k{n}"), bulky(json!({"name": "N"}))))
