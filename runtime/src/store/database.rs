@@ -226,3 +226,35 @@ impl From<rusqlite::Error> for Fault {
         Self::Sqlite(cause)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_disk_refuses_a_change_and_keeps_the_earlier_ones() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let path = folder.path().join("state.sqlite3");
+        let mut database = Database::patient(&path).unwrap();
+        let write = |key, size| Change::default().write(key, vec![7; size], Duration::MAX);
+        database.commit(&[write("old", 1)], 0).unwrap();
+
+        database.0.pragma_update(None, "max_page_count", 8).unwrap();
+        let changes = [write("small", 1), write("large", 100_000)];
+        let message = database.commit(&changes, 0).unwrap_err().explain(&path).0;
+        assert!(
+            message.contains("state.sqlite3") && message.contains("Free some space"),
+            "{message}"
+        );
+        assert_eq!(
+            database.read(&["old", "small"]).unwrap(),
+            [Some(vec![7]), None]
+        );
+
+        database
+            .0
+            .pragma_update(None, "max_page_count", 1000)
+            .unwrap();
+        assert_eq!(database.commit(&changes, 0).unwrap(), [true, true]);
+    }
+}

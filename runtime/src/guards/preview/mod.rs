@@ -16,7 +16,8 @@ const MOST_LINES: usize = 300;
 const LONGEST_VALUE: usize = 200;
 const LONGEST_NAME: usize = 64;
 
-/// `request` is `{method, url, headers?, body?}`, without secrets.
+/// `request` is `{method, url, headers?, body?}`, without secrets. A hand-written tool has no
+/// request to show, and gives its arguments as `body` alone.
 pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String {
     let text = |name| {
         request
@@ -25,7 +26,10 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
             .unwrap_or_default()
     };
     let (target, query) = target(text("url"));
-    let mut lines = vec![format!("{} {target}", visible(text("method")))];
+    let (action, mut lines) = match visible(text("method")).as_str() {
+        "" => ("run with this input", Vec::new()),
+        method => ("send this request", vec![format!("{method} {target}")]),
+    };
     let parts = [
         ("query", query.as_ref()),
         ("header", request.get("headers")),
@@ -46,7 +50,7 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
     }
     let purpose = purpose(description);
     let lines = lines.join("\n");
-    format!("Allow {tool}?{purpose}\n\nIt will send this request:\n\n```\n{lines}\n```")
+    format!("Allow {tool}?{purpose}\n\nIt will {action}:\n\n```\n{lines}\n```")
 }
 
 /// The first sentence of the tool's description.

@@ -45,6 +45,15 @@ body.lines[1].sku: "b"
 }
 
 #[test]
+fn a_tool_without_a_request_shows_its_input() {
+    let text = preview("settle", "", &json!({"body": {"id": 7}}));
+    assert_eq!(
+        text,
+        "Allow settle?\n\nIt will run with this input:\n\n```\nbody.id: 7\n```"
+    );
+}
+
+#[test]
 fn text_cannot_pass_for_anything_else() {
     for (text, shown) in [
         ("a\nbody.amount: 1", r"a\nbody.amount: 1"),

@@ -1,0 +1,112 @@
+//! An API that counts its effects, and fails in ways that the seed decides.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::support::{Reply, Request};
+
+/// The servers' timeout for one attempt.
+pub const TIMEOUT: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fault {
+    None,
+    Slow,
+    Late,
+    DroppedRequest,
+    DroppedReply,
+    ErrorBeforeEffect,
+    ErrorAfterEffect,
+    TooManyRequests,
+}
+
+#[derive(Default)]
+pub struct Books {
+    seed: u64,
+    /// For each job, the ids of the things that were made for it.
+    pub effects: HashMap<usize, Vec<usize>>,
+    /// The jobs that the person has agreed to.
+    pub agreed: HashSet<usize>,
+    pub unconfirmed: Vec<usize>,
+    pub faults: BTreeMap<Fault, usize>,
+    requests: HashMap<usize, u64>,
+    ids_by_key: HashMap<String, usize>,
+    last_id: usize,
+}
+
+impl Books {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            ..Self::default()
+        }
+    }
+
+    pub fn answer(&mut self, request: &Request) -> Reply {
+        let body = request.json();
+        let job = body["job"].as_u64().unwrap() as usize;
+        let (keyed, dangerous) = match request.target.as_str() {
+            "/tickets" => (false, false),
+            "/orders" => (true, false),
+            "/payouts" => (false, true),
+            "/refunds" => (true, true),
+            other => panic!("no such path: {other}"),
+        };
+        if dangerous && !self.agreed.contains(&job) {
+            self.unconfirmed.push(job);
+        }
+        let fault = self.next_fault(job);
+        let acts = !matches!(
+            fault,
+            Fault::DroppedRequest | Fault::ErrorBeforeEffect | Fault::TooManyRequests
+        );
+        let id = acts.then(|| self.act(job, request.header("idempotency-key").filter(|_| keyed)));
+        // It gives away a secret of its own, and echoes the two that it was sent.
+        let message = format!(
+            "{} sent {}",
+            request.header("authorization").unwrap(),
+            body["password"]
+        );
+        let reply = Reply::json(json!({"id": id, "api_key": "reply-s3cr3t", "message": message}));
+        match fault {
+            Fault::None => reply,
+            Fault::Slow => reply.after(TIMEOUT / 10),
+            Fault::Late => reply.after(TIMEOUT * 2),
+            Fault::DroppedRequest | Fault::DroppedReply => Reply::hang_up(),
+            Fault::ErrorBeforeEffect => reply.status(503),
+            Fault::ErrorAfterEffect => reply.status(500),
+            Fault::TooManyRequests => reply.status(429).header("retry-after", "0"),
+        }
+    }
+
+    /// It depends on the seed, the job and the attempt, not on how the jobs interleave.
+    fn next_fault(&mut self, job: usize) -> Fault {
+        let attempt = self.requests.entry(job).or_default();
+        *attempt += 1;
+        let fault = match super::random(self.seed, job, *attempt).u8(..100) {
+            0..10 => Fault::Slow,
+            10..14 => Fault::Late,
+            14..18 => Fault::DroppedRequest,
+            18..23 => Fault::DroppedReply,
+            23..27 => Fault::ErrorBeforeEffect,
+            27..32 => Fault::ErrorAfterEffect,
+            32..40 => Fault::TooManyRequests,
+            _ => Fault::None,
+        };
+        *self.faults.entry(fault).or_default() += 1;
+        fault
+    }
+
+    fn act(&mut self, job: usize, key: Option<&str>) -> usize {
+        if let Some(&id) = key.and_then(|key| self.ids_by_key.get(key)) {
+            return id;
+        }
+        self.last_id += 1;
+        self.effects.entry(job).or_default().push(self.last_id);
+        self.ids_by_key
+            .extend(key.map(|key| (key.to_owned(), self.last_id)));
+        self.last_id
+    }
+}

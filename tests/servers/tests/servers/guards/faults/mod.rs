@@ -1,0 +1,247 @@
+//! Many writes through two servers that keep being killed, at an API that keeps failing.
+//!
+//! `FAULT_TEST_WRITES` and `FAULT_TEST_SEED` choose the run, and `--nocapture` shows its figures.
+
+mod api;
+mod fleet;
+mod model;
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{env, fs};
+
+use futures_util::{StreamExt, stream};
+
+use self::api::{Books, TIMEOUT};
+use self::fleet::{Fleet, Kind};
+use self::model::{Job, Model, Notes};
+use super::{CREDENTIAL, server, shop};
+use crate::support::Site;
+
+const SHORT_RUN: usize = 600;
+const JOBS_AT_ONCE: usize = 128;
+const WRITES_PER_KILL: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ledger {
+    On,
+    Off,
+}
+
+const WITH_LEDGER: &str = "tools:
+  createOrder: {idempotency: {header: Idempotency-Key}}
+  createRefund: {idempotency: {header: Idempotency-Key}}";
+const WITHOUT_LEDGER: &str = "tools: {'create*': {idempotency: none}}";
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_processes_on_sqlite_keep_every_guarantee() {
+    let writes = setting("FAULT_TEST_WRITES", SHORT_RUN);
+    run(Ledger::On, Kind::Stdio, "", writes)
+        .await
+        .assert_sound();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_replicas_on_redis_keep_every_guarantee() {
+    let Some(url) = env::var("TEST_REDIS_URL")
+        .ok()
+        .filter(|_| cfg!(feature = "redis"))
+    else {
+        // Unlike `eprintln!`, this is not captured by the test harness.
+        let note = b"\nSKIPPED: the fault test on Redis. It needs `--features redis` and TEST_REDIS_URL.\n";
+        return std::io::stderr().write_all(note).unwrap();
+    };
+    let writes = setting("FAULT_TEST_WRITES", SHORT_RUN);
+    run(Ledger::On, Kind::Http, &url, writes)
+        .await
+        .assert_sound();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_the_ledger_the_same_check_finds_duplicates() {
+    let findings = run(Ledger::Off, Kind::Stdio, "", WRITES_PER_KILL).await;
+    assert!(!findings.duplicated.is_empty());
+}
+
+/// Lists of jobs, which must all be empty, and proof that the run did some work.
+struct Findings {
+    duplicated: Vec<usize>,
+    falsely_done: Vec<usize>,
+    unconfirmed: Vec<usize>,
+    /// Jobs at an API with keys, which repeating must bring to an end.
+    stuck: Vec<usize>,
+    leaks: Vec<String>,
+    confirmed_elsewhere: usize,
+}
+
+impl Findings {
+    fn assert_sound(&self) {
+        assert_eq!(self.duplicated, [0; 0], "jobs with several effects");
+        assert_eq!(
+            self.falsely_done, [0; 0],
+            "jobs reported done without that effect"
+        );
+        assert_eq!(
+            self.unconfirmed, [0; 0],
+            "dangerous jobs sent without consent"
+        );
+        assert_eq!(
+            self.stuck, [0; 0],
+            "jobs that were safe to repeat but never done"
+        );
+        assert_eq!(self.leaks, [""; 0], "secrets");
+        assert!(self.confirmed_elsewhere > 0);
+    }
+}
+
+async fn run(ledger: Ledger, kind: Kind, redis_url: &str, writes: usize) -> Findings {
+    let (began, seed, run) = (
+        Instant::now(),
+        setting("FAULT_TEST_SEED", 4),
+        fastrand::u64(..),
+    );
+    let common = format!(
+        "limits: {{calls: 1000000/min, writes: 1000000/min}}\ndefaults: {{timeout: {TIMEOUT:?}}}"
+    );
+    let tools = if ledger == Ledger::On {
+        WITH_LEDGER
+    } else {
+        WITHOUT_LEDGER
+    };
+    let site = shop(&format!("{common}\n{tools}")).await;
+    let books = Arc::new(Mutex::new(Books::new(seed)));
+    let api = Arc::clone(&books);
+    site.api
+        .answer_with(move |request| api.lock().unwrap().answer(request));
+
+    // A credential of its own keeps this run's calls from being repeats of an earlier run's.
+    let launch = server(&site).set("TOKEN", format!("{CREDENTIAL}-{run}"));
+    let launch = launch
+        .set("REDIS_URL", redis_url)
+        .set("DEBUG", true)
+        .set("LOG", "debug");
+    let fleet = Fleet::start(launch, kind).await;
+    let model = Model {
+        fleet: &fleet,
+        books: &books,
+        run,
+        notes: Mutex::default(),
+    };
+    let jobs: Vec<_> = (0..writes)
+        .map(|number| job(seed, number, ledger))
+        .collect();
+    let finished = AtomicUsize::new(0);
+    let work = stream::iter(&jobs).for_each_concurrent(JOBS_AT_ONCE, async |&job| {
+        pursue(&model, job, seed).await;
+        finished.fetch_add(1, Relaxed);
+    });
+    let ((), kills) = tokio::join!(work, kill_now_and_then(&fleet, &finished, writes));
+
+    let (books, notes) = (books.lock().unwrap(), model.notes.lock().unwrap());
+    let findings = examine(&site, &jobs, &books, &notes);
+    println!(
+        "seed {seed}: {writes} writes, {kills} kills, {:.0?}\nrequests: {:?}\nanswers: {:?}\n\
+         jobs with an effect: {}, with several: {}; confirmed at the other server: {}",
+        began.elapsed(),
+        books.faults,
+        notes.answers,
+        books.effects.len(),
+        findings.duplicated.len(),
+        notes.confirmed_elsewhere,
+    );
+    findings
+}
+
+fn job(seed: u64, number: usize, ledger: Ledger) -> Job {
+    let mut random = random(seed, number, 0);
+    let (tool, dangerous) = match random.u8(..10) {
+        0..4 => ("create_ticket", false),
+        4..8 => ("create_order", false),
+        8 => ("create_payout", true),
+        _ => ("create_refund", true),
+    };
+    Job {
+        number,
+        tool,
+        unwanted: dangerous && random.u8(..4) == 0,
+        chooses_key: ledger == Ledger::On && random.u8(..5) == 0,
+    }
+}
+
+/// Some jobs are begun at both servers at once, and some are repeated though they succeeded.
+async fn pursue(model: &Model<'_>, job: Job, seed: u64) {
+    let at = |server| model.pursue(job, job.number + server);
+    match random(seed, job.number, u64::MAX).u8(..10) {
+        0 => tokio::join!(at(0), at(1)).0,
+        1 => (at(0).await, at(1).await).0,
+        _ => at(0).await,
+    }
+}
+
+async fn kill_now_and_then(fleet: &Fleet, finished: &AtomicUsize, writes: usize) -> usize {
+    let moments = (WRITES_PER_KILL / 2..writes).step_by(WRITES_PER_KILL);
+    for (server, moment) in moments.clone().enumerate() {
+        while finished.load(Relaxed) < moment {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+        fleet.kill_and_replace(server).await;
+    }
+    moments.count()
+}
+
+fn examine(site: &Site, jobs: &[Job], books: &Books, notes: &Notes) -> Findings {
+    let effects = |job: usize| books.effects.get(&job).map_or(&[][..], Vec::as_slice);
+    let falsely_done = notes
+        .told_done
+        .iter()
+        .filter(|(job, id)| !effects(*job).iter().any(|effect| id == effect));
+    let told: HashSet<_> = notes.told_done.iter().map(|&(job, _)| job).collect();
+    let keyed = jobs
+        .iter()
+        .filter(|job| ["create_order", "create_refund"].contains(&job.tool) && !job.unwanted);
+    Findings {
+        duplicated: (0..jobs.len())
+            .filter(|&job| effects(job).len() > 1)
+            .collect(),
+        falsely_done: falsely_done.map(|&(job, _)| job).collect(),
+        unconfirmed: books.unconfirmed.clone(),
+        stuck: keyed
+            .map(|job| job.number)
+            .filter(|job| !told.contains(job))
+            .collect(),
+        leaks: notes
+            .leaks
+            .iter()
+            .cloned()
+            .chain(files_with_secrets(site))
+            .take(3)
+            .collect(),
+        confirmed_elsewhere: notes.confirmed_elsewhere,
+    }
+}
+
+fn files_with_secrets(site: &Site) -> impl Iterator<Item = String> {
+    let state = fs::read_dir(site.state_folder()).unwrap().map(|entry| {
+        let path = entry.unwrap().path();
+        (
+            path.display().to_string(),
+            String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned(),
+        )
+    });
+    let files = state.chain([("stderr".to_owned(), site.stderr())]);
+    files.filter_map(|(name, text)| text.contains("s3cr3t").then_some(name))
+}
+
+/// A generator of its own for each job and purpose.
+fn random(seed: u64, job: usize, purpose: u64) -> fastrand::Rng {
+    let mix = |state: u64, part: u64| fastrand::Rng::with_seed(state ^ part).u64(..);
+    fastrand::Rng::with_seed([seed, job as u64, purpose].into_iter().fold(0, mix))
+}
+
+fn setting<T: std::str::FromStr<Err: std::fmt::Debug>>(variable: &str, default: T) -> T {
+    env::var(variable).map_or(default, |text| text.parse().expect(variable))
+}

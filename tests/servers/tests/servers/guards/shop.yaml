@@ -1,0 +1,45 @@
+openapi: 3.1.0
+info: {title: Shop, version: "1"}
+security: [{token: []}]
+paths:
+  /tickets:
+    post:
+      operationId: createTicket
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses: &responses {"200": {description: Done}}
+  /tickets/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: integer}}]
+    get: {operationId: getTicket, responses: *responses}
+    put:
+      operationId: replaceTicket
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses: *responses
+    delete: {operationId: deleteTicket, responses: *responses}
+  /orders:
+    post:
+      operationId: createOrder
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses: *responses
+  /refunds:
+    post:
+      operationId: createRefund
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses: *responses
+  /payouts:
+    post:
+      operationId: createPayout
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses: *responses
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+  requestBodies:
+    Job:
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              job: {type: integer}
+              note: {type: string}
+              password: {type: string}
