@@ -27,7 +27,7 @@ pub(super) struct RotatingFile {
 #[derive(Debug)]
 struct Open {
     log: File,
-    /// `None` for a pipe or a terminal, which is only written to.
+    /// `None` for a log that cannot rotate: a pipe, a terminal, or a file in a read-only folder.
     lock: Option<File>,
     since: Instant,
     /// The length of the file after this process last wrote to it.
@@ -98,13 +98,10 @@ impl RotatingFile {
             return Ok(());
         }
         let files = generations(&self.path);
-        for (older, newer) in files.iter().zip(files.iter().skip(1)) {
-            match fs::rename(newer, older) {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(cause),
-                _ => {}
-            }
-        }
-        Ok(())
+        // Only files newer than a gap move, so a rotation that keeps failing pushes none out.
+        let gap = files.iter().rposition(|file| !file.exists()).unwrap_or(0);
+        let mut moves = files.iter().zip(files.iter().skip(1)).skip(gap);
+        moves.try_for_each(|(older, newer)| fs::rename(newer, older))
     }
 }
 
@@ -115,7 +112,7 @@ impl Open {
         } else {
             let log = open_log(path)?;
             let lock = beside(&real(path), "lock");
-            (log, Some(private_file(&lock)?.create(true).open(&lock)?))
+            (log, private_file(&lock)?.create(true).open(&lock).ok())
         };
         Ok(Self {
             log,

@@ -71,12 +71,7 @@ impl Database {
     }
 
     fn set_up(&mut self) -> Result<(), Fault> {
-        let format: i64 = self
-            .0
-            .pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if format > FORMAT.into() {
-            return Err(Fault::Newer(format));
-        }
+        let format = self.format()?;
         self.0.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
              PRAGMA journal_size_limit = 8388608",
@@ -90,6 +85,15 @@ impl Database {
             transaction.commit()?;
         }
         Ok(())
+    }
+
+    /// The file's format, unless it is newer than this server's.
+    fn format(&self) -> Result<i64, Fault> {
+        let mut version = self.0.prepare_cached("PRAGMA user_version")?;
+        match version.query_row((), |row| row.get(0))? {
+            format if format > FORMAT.into() => Err(Fault::Newer(format)),
+            format => Ok(format),
+        }
     }
 
     pub(super) fn read(&mut self, keys: &[impl AsRef<str>]) -> Result<Vec<Option<Vec<u8>>>, Fault> {
@@ -135,12 +139,16 @@ impl Database {
         work: impl FnOnce(&Self, i64) -> rusqlite::Result<T>,
     ) -> Result<T, Fault> {
         self.run(begin, ())?;
-        let result = work(self, milliseconds(wall_clock()));
-        let result = result.and_then(|value| self.run("COMMIT", ()).map(|()| value));
+        // A newer server may have converted the file since it was opened.
+        let result = self.format().and_then(|_| {
+            let value = work(self, milliseconds(wall_clock()))?;
+            self.run("COMMIT", ())?;
+            Ok(value)
+        });
         if !self.0.is_autocommit() {
             self.run("ROLLBACK", ())?;
         }
-        Ok(result?)
+        result
     }
 
     fn apply(&self, change: &Change, now: i64) -> rusqlite::Result<bool> {

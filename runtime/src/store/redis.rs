@@ -93,11 +93,9 @@ impl Redis {
         let answer = timeout(TIMEOUT, exchange).await;
         let answer = answer.unwrap_or_else(|late| Err(std::io::Error::from(late).into()));
         // Any fault ends the connection: one that is silent, or leads to a demoted primary,
-        // looks healthy and would never recover. If the lock is taken, the next fault does it.
-        if answer.is_err()
-            && let Ok(mut current) = self.connection.try_lock()
-        {
-            current.take_if(|(id, _)| Some(*id) == used);
+        // looks healthy and would never recover.
+        if let (Err(_), Some(used)) = (&answer, used) {
+            self.connection.lock().await.take_if(|(id, _)| *id == used);
         }
         answer
     }

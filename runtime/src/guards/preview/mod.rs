@@ -15,6 +15,8 @@ const LINES: usize = 40;
 const MOST_LINES: usize = 300;
 const LONGEST_VALUE: usize = 200;
 const LONGEST_NAME: usize = 64;
+/// Lines longer than this go to the end.
+const SHORT_LINE: usize = 120;
 
 /// `request` is `{method, url, headers?, body?}`, without secrets. A hand-written tool has no
 /// request to show, and gives its arguments as `body` alone.
@@ -26,10 +28,11 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
             .unwrap_or_default()
     };
     let (target, query) = target(text("url"));
-    let (action, mut lines) = match visible(text("method")).as_str() {
-        "" => ("run with this input", Vec::new()),
-        method => ("send this request", vec![format!("{method} {target}")]),
+    let (action, route) = match visible(text("method")).as_str() {
+        "" => ("run with this input", None),
+        method => ("send this request", Some(format!("{method} {target}"))),
     };
+    let mut lines = Vec::new();
     let parts = [
         ("query", query.as_ref()),
         ("header", request.get("headers")),
@@ -48,9 +51,19 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
             );
         }
     }
+    lines.sort_by_key(|line| line.len() > SHORT_LINE);
+    let lines = route
+        .into_iter()
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n");
     let purpose = purpose(description);
-    let lines = lines.join("\n");
-    format!("Allow {tool}?{purpose}\n\nIt will {action}:\n\n```\n{lines}\n```")
+    let warning = if lines.contains(" not shown)") {
+        ", parts of which are too long to show"
+    } else {
+        ""
+    };
+    format!("Allow {tool}?{purpose}\n\nIt will {action}{warning}:\n\n```\n{lines}\n```")
 }
 
 /// The first sentence of the tool's description.
@@ -103,6 +116,12 @@ impl Room {
 }
 
 fn list(path: &str, value: &Value, room: Room, lines: &mut Vec<String>) {
+    if path.len() > LONGEST_VALUE && (value.is_array() || value.is_object()) {
+        return lines.push(format!(
+            "{path}: ({} nested values not shown)",
+            leaves(value)
+        ));
+    }
     let (mut parts, noun, total): (Vec<_>, _, _) = match value {
         Value::String(text) => {
             return lines.push(format!("{path}: {}", quoted(text, LONGEST_VALUE)));
@@ -132,7 +151,7 @@ fn list(path: &str, value: &Value, room: Room, lines: &mut Vec<String>) {
         _ => return lines.push(format!("{path}: {value}")),
     };
     if value.is_object() {
-        parts.sort_by_cached_key(|(_, part)| bulk(part));
+        parts.sort_by_cached_key(|(_, part)| leaves(part));
     }
     let (start, mut listed) = (lines.len(), 0);
     for (path, part) in &parts {
@@ -162,13 +181,11 @@ fn field_name(name: &str) -> String {
     }
 }
 
-/// About the rows that a value fills on a screen.
-fn bulk(value: &Value) -> usize {
+fn leaves(value: &Value) -> usize {
     match value {
-        Value::String(text) => 1 + text.len().min(LONGEST_VALUE) / 60,
-        Value::Array(items) => items.iter().map(bulk).sum(),
-        Value::Object(fields) => fields.values().map(bulk).sum(),
-        Value::Null | Value::Bool(_) | Value::Number(_) => 1,
+        Value::Array(items) => items.iter().map(leaves).sum(),
+        Value::Object(fields) => fields.values().map(leaves).sum(),
+        _ => 1,
     }
 }
 

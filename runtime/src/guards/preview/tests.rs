@@ -85,7 +85,9 @@ fn text_cannot_pass_for_anything_else() {
 #[test]
 fn padding_hides_nothing_but_itself() {
     let many_fields: Map<_, _> = (0..5000).map(|n| (format!("k{n}"), json!(n))).collect();
+    let deep = (0..60).fold(json!(1), |inner, _| json!({"n".repeat(60): inner}));
     for (padding, cut) in [
+        (deep, "(1 nested values not shown)"),
         (json!("x".repeat(100_000)), "(99800 characters not shown)"),
         (json!(vec![0; 5000]), "more items not shown)"),
         (
@@ -101,6 +103,10 @@ fn padding_hides_nothing_but_itself() {
         let text = of_body(json!({"a": padding, "amount": 9999, "z": padding}));
         assert_eq!(text.lines().nth(6), Some("body.amount: 9999"), "{text}");
         assert!(text.contains(cut) && text.contains("\nbody.z"), "{text}");
+        assert!(
+            text.contains("parts of which are too long to show:"),
+            "{text}"
+        );
         assert!(text.len() < 10_000, "{} bytes", text.len());
     }
 }

@@ -62,6 +62,26 @@ async fn a_newer_format_is_refused_and_left_alone() {
 }
 
 #[tokio::test]
+async fn a_file_that_a_newer_server_converts_while_it_is_open_is_refused() {
+    let backend = Backend::sqlite();
+    let store = backend.open();
+    store.commit(set("a", "1")).await.unwrap();
+    assert_eq!(get(&*store, "a").await.unwrap(), "1");
+    let newer = Connection::open(file(&backend)).unwrap();
+    newer
+        .pragma_update(None, "user_version", FORMAT + 1)
+        .unwrap();
+    assert!(
+        store
+            .read(&["a"])
+            .await
+            .unwrap_err()
+            .0
+            .contains("newer version")
+    );
+}
+
+#[tokio::test]
 async fn a_folder_that_cannot_be_made_is_reported_until_it_can() {
     let backend = Backend::sqlite();
     let (store, obstacle) = (backend.open(), backend.folder.path().join("state"));
