@@ -77,19 +77,17 @@ async fn a_put_counts_as_written_since_unless_it_was_refused() {
 #[tokio::test]
 async fn another_credential_makes_another_call() {
     let site = shop("").await;
-    let other = server(&site)
-        .set("TOKEN", "another-credential")
-        .stdio(Hello::default())
-        .await;
-    assert_eq!(
-        end_of(&client(&site).await, "create_ticket", job(1)).await,
-        "ok"
-    );
-    assert_eq!(end_of(&other, "create_ticket", job(1)).await, "ok");
-    assert_eq!(
-        end_of(&client(&site).await, "create_ticket", job(1)).await,
-        "replayed"
-    );
+    for (credential, end) in [
+        ("credential-a", "ok"),
+        ("credential-b", "ok"),
+        ("credential-b", "replayed"),
+    ] {
+        let client = server(&site)
+            .set("TOKEN", credential)
+            .stdio(Hello::default())
+            .await;
+        assert_eq!(end_of(&client, "create_ticket", job(1)).await, end);
+    }
 }
 
 #[tokio::test]

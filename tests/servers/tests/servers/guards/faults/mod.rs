@@ -23,7 +23,7 @@ use super::{CREDENTIAL, server, shop};
 use crate::support::Site;
 
 const SHORT_RUN: usize = 600;
-const JOBS_AT_ONCE: usize = 128;
+const JOBS_AT_ONCE: usize = 200;
 const WRITES_PER_KILL: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
