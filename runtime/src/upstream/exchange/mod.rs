@@ -1,5 +1,7 @@
 //! Decides when to try again, and what all attempts together did to the API's data.
 
+mod conclusion;
+
 use std::time::Duration;
 
 use http::header::{DATE, HeaderMap, RETRY_AFTER};
@@ -8,14 +10,16 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use tokio_util::sync::CancellationToken;
 
-use super::attempt::{cancelled, location};
+use conclusion::{conclusion, outcome_unknown};
+
+use super::attempt::cancelled;
 use super::transport::{Fault, Stage, Timeouts};
 use super::{Exchange, Sending};
 use crate::contract::{
     Access, DEFAULT_CONNECT_TIMEOUT, DEFAULT_RETRIES, DEFAULT_TIMEOUT,
     DEFAULT_UNREPEATABLE_TIMEOUT, Repetition,
 };
-use crate::outcome::{Effect, ErrorCode, Failure};
+use crate::outcome::{Effect, ErrorCode};
 use crate::reply::Reply;
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
@@ -156,77 +160,6 @@ fn effect_of(attempt: &Attempt) -> Effect {
             Stage::Answered(_) if failure.code == ErrorCode::TooLarge => Effect::Done,
             Stage::Answered(_) | Stage::Unanswered => Effect::Unknown,
         },
-    }
-}
-
-fn conclusion(rules: &Rules, last: Attempt, effect: Effect) -> Result<Reply, Failure> {
-    let failure = match last {
-        Ok(reply)
-            if effect == Effect::Unknown
-                && rules.is_delete
-                && matches!(reply.status.as_u16(), 404 | 410) =>
-        {
-            return Err(Failure::new(
-                ErrorCode::NotFound,
-                "It does not exist now. An earlier attempt of this call went unconfirmed and probably \
-                 deleted it, so there is nothing left to do.",
-            ));
-        }
-        Ok(reply) => return Ok(reply),
-        Err(fault) => fault.failure,
-    };
-    let advice = match effect {
-        _ if rules.is_read && failure.code == ErrorCode::TooLarge => {
-            "Ask for less, with a filter or a smaller page."
-        }
-        _ if rules.is_read && failure.retryable => "Try again later, or tell the user.",
-        Effect::Done => "The request itself succeeded, so do not repeat it.",
-        Effect::Unknown if !rules.is_read => "It may have taken effect, and is safe to repeat.",
-        Effect::Nothing if failure.retryable => {
-            "Nothing was changed. Try again later, or tell the user."
-        }
-        _ => return Err(failure),
-    };
-    Err(Failure {
-        message: format!("{failure} {advice}"),
-        ..failure
-    })
-}
-
-fn outcome_unknown(rules: &Rules, last: &Attempt) -> Failure {
-    let cause = match last {
-        Ok(reply) if effect_of(last) == Effect::Unknown => {
-            format!("The API answered {}.", reply.status)
-        }
-        Ok(reply) => format!(
-            "One attempt went unconfirmed, and the API answered {} to the next.",
-            reply.status
-        ),
-        Err(Fault { failure, stage }) => match stage {
-            Stage::Answered(status) => {
-                format!("The API began to answer {status}, which suggests success. {failure}")
-            }
-            Stage::Unanswered => failure.message.clone(),
-            Stage::NeverLeft => {
-                "One attempt went unconfirmed, and the next could not be sent.".to_owned()
-            }
-        },
-    };
-    let advice = if rules.is_repeatable {
-        "Check with a read tool, or repeat this very call soon: the API will not act on it twice."
-    } else {
-        "Check with a read tool whether it did before you try again, or it could happen twice."
-    };
-    let message = format!("{cause} The request may or may not have taken effect. {advice}");
-    let failure = Failure::new(ErrorCode::OutcomeUnknown, message);
-    match last
-        .as_ref()
-        .ok()
-        .filter(|reply| reply.status.is_redirection())
-        .and_then(location)
-    {
-        Some(location) => failure.with("location", String::from(location)),
-        None => failure,
     }
 }
 

@@ -5,6 +5,7 @@ use tokio::time::{Instant, sleep};
 
 use super::*;
 use crate::contract::{KeyPlace, Policy};
+use crate::outcome::Failure;
 
 /// `POST+` is a POST to an API that honours keys.
 fn rules(kind: &str, policy: Policy, operators_timeout: Option<Duration>) -> Rules {
@@ -107,7 +108,8 @@ async fn retries_only_what_is_safe_and_knows_the_effect() {
         ("POST", "408", "408", Nothing),
         ("POST", "422", "422", Nothing),
         ("POST", "303", "303", Done),
-        ("POST", "308", "308", Nothing),
+        ("POST", "308", "UPSTREAM_ERROR", Nothing),
+        ("PUT", "302", "UPSTREAM_ERROR", Unknown),
         ("POST", "huge", "TOO_LARGE", Done),
         ("POST", "302", "OUTCOME_UNKNOWN", Unknown),
         ("POST", "503/1", "OUTCOME_UNKNOWN", Unknown),

@@ -86,7 +86,7 @@ async fn a_file_is_read_for_each_call() {
 
 #[tokio::test]
 async fn a_callers_own_credential_replaces_the_servers_and_is_hidden_too() {
-    let site = Site::new(super::SPEC, "{version: 1, caller_credential_header: X-Own}").await;
+    let site = Site::new(super::SPEC, "version: 1\ncaller_credential_header: X-Own").await;
     site.api.reply([Reply::json(json!({"seen": "own-s3cr3t"}))]);
     let server = site
         .server()
