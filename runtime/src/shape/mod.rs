@@ -80,6 +80,12 @@ impl Shaper {
         Ok(lens.annotate(success))
     }
 
+    /// What an error reply says, redacted, for a failure whose code is decided elsewhere.
+    pub(crate) fn complaint(&self, reply: &Reply, definition: &Definition) -> Option<String> {
+        let lens = Lens::new(&definition.shape, Stage::Raw, self.secrets.scrubber());
+        complaint::of(reply, &lens)
+    }
+
     /// Redacts and cuts a result that `whole`, a hook or a hand-written tool made.
     pub(crate) async fn fit(
         &self,
