@@ -4,32 +4,30 @@
 //! or the names, and must not be contradicted by the reply schemas.
 
 mod directory;
+mod ending;
 mod needs;
 mod nouns;
 mod replies;
 mod route;
 mod sources;
 
+use std::collections::HashSet;
+
 use self::directory::Directory;
-use self::route::Route;
+use self::needs::Need;
+use self::route::{PLACEHOLDER, Route};
 use self::sources::{Kind, Source};
 use crate::api::Api;
+use crate::contract::Access;
 use crate::plan::{LONGEST_DESCRIPTION, Tool};
 
 /// The most ids of one tool that get a supplier, and the most suppliers of one id.
 const MOST_IDS: usize = 3;
-const MOST_ALTERNATIVES: usize = 3;
+const MOST_ALTERNATIVES: usize = 4;
 
 /// Fills each tool's `suppliers`, and names the likeliest for each id in its description.
 pub fn link(api: &Api, tools: &mut [Tool]) {
-    let paths = api.operations.iter().map(|operation| &operation.path);
-    let routes: Vec<_> = paths.map(|path| Route::parse(path)).collect();
-    let directory = Directory::new(api, &routes, tools);
-    let links = |tool: &Tool| Some(links(api, tool, routes.get(tool.operation)?, &directory));
-    let all: Vec<_> = tools
-        .iter()
-        .map(|tool| links(tool).unwrap_or_default())
-        .collect();
+    let all = all_links(api, tools);
     for (tool, links) in tools.iter_mut().zip(all) {
         tool.suppliers = likeliest_first(&links);
         explain(&mut tool.description, &links);
@@ -44,11 +42,37 @@ struct Link {
     suppliers: Vec<String>,
 }
 
-fn links(api: &Api, tool: &Tool, route: &Route, directory: &Directory) -> Vec<Link> {
-    let needs = needs::of(api, tool, route).into_iter();
-    let links =
-        needs.filter_map(|need| link_to(need.argument, &directory.suppliers(tool, route, &need)));
-    links.take(MOST_IDS).collect()
+/// The links of each tool, in the order of the tools.
+fn all_links(api: &Api, tools: &[Tool]) -> Vec<Vec<Link>> {
+    let paths = api.operations.iter().map(|operation| &operation.path);
+    let routes: Vec<_> = paths.map(|path| Route::parse(path)).collect();
+    let no_route = Route::parse("");
+    let route = |tool: &Tool| routes.get(tool.operation).unwrap_or(&no_route);
+    let with_needs = tools
+        .iter()
+        .map(|tool| (tool, needs::of(api, tool, route(tool))));
+    let with_needs: Vec<_> = with_needs.collect();
+
+    let templates = routes.iter().map(|route| &route.template);
+    let collections: HashSet<_> = templates
+        .filter_map(|it| it.strip_suffix(PLACEHOLDER))
+        .collect();
+    let reads = with_needs
+        .iter()
+        .filter(|(tool, _)| tool.access == Access::Read && tool.method != "HEAD");
+    let sources = reads.filter_map(|(tool, needs)| {
+        let has_members = collections.contains(route(tool).template.as_str());
+        Source::of(api, tool, route(tool), needs, has_members)
+    });
+    let sources: Vec<_> = sources.collect();
+
+    let directory = Directory::new(api, &routes, &sources);
+    let links = with_needs.iter().map(|(tool, needs)| {
+        let link =
+            |need: &Need| link_to(need.argument, &directory.suppliers(tool, route(tool), need));
+        needs.iter().filter_map(link).take(MOST_IDS).collect()
+    });
+    links.collect()
 }
 
 fn link_to(argument: &str, sources: &[&Source]) -> Option<Link> {
@@ -90,3 +114,6 @@ fn explain(description: &mut String, links: &[Link]) {
     let stop = if is_closed { "" } else { "." };
     *description = format!("{own}{stop} {sentence}").trim_start().to_owned();
 }
+
+#[cfg(test)]
+mod tests;

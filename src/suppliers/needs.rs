@@ -9,6 +9,19 @@ use crate::contract::{BodyArguments, Parameter, Place};
 use crate::plan::Tool;
 use crate::schema::{self, Kind};
 
+/// An argument that is called just this refers to one. One called `comment` or `file` holds one.
+const ENTITIES: [&str; 9] = [
+    "account",
+    "channel",
+    "customer",
+    "group",
+    "organization",
+    "project",
+    "team",
+    "user",
+    "workspace",
+];
+
 #[derive(Debug)]
 pub(super) struct Need<'a> {
     pub argument: &'a str,
@@ -16,6 +29,16 @@ pub(super) struct Need<'a> {
     pub nouns: Vec<String>,
     /// For a placeholder, the template of the path before it.
     pub collection: Option<&'a str>,
+    /// Its own name says what it identifies.
+    pub is_named: bool,
+}
+
+impl Need<'_> {
+    /// Whether nothing suggests that it identifies a `noun`.
+    pub(super) fn is_of_other_kind(&self, noun: &str) -> bool {
+        let is_related = |own: &String| own.contains(noun) || noun.contains(own.as_str());
+        noun.is_empty() || !self.nouns.iter().any(is_related)
+    }
 }
 
 /// The path's ids from the last to the first, since the last is the least likely to be known,
@@ -139,34 +162,35 @@ impl<'a> Candidate<'a> {
             let is_name = |word: &str| word.eq_ignore_ascii_case("name");
             parent.last() == Some(last) && !self.description.split([' ', '.']).any(is_name)
         };
-        (nouns::may_identify(last) || picks_from_collection()).then(|| Need {
-            argument: self.argument,
-            nouns: self.nouns(),
-            collection: Some(collection),
-        })
+        let is_id = nouns::may_identify(last) || picks_from_collection();
+        is_id.then(|| self.need(Some(collection)))
     }
 
     fn as_reference(&self, route: &Route) -> Option<Need<'a>> {
-        if !nouns::is_id_word(self.words.last()?) && nouns::described(self.description).is_none() {
-            return None;
-        }
-        let mut nouns = self.nouns();
-        if nouns::identified(&self.words).is_empty() {
+        let is_id = nouns::is_id_word(self.words.last()?)
+            || matches!(&*self.words, [word] if ENTITIES.contains(&word.as_str()))
+            || nouns::described(self.description).is_some();
+        let mut need = is_id.then(|| self.need(None))?;
+        if !need.is_named {
             // A bare `id` is that of the operation's own resource, as in `/videos/rate`.
             let resource = segments(&route.template).rfind(|segment| segment.ends_with('s'));
-            nouns.extend(resource.map(|segment| nouns::words(segment).concat()));
+            need.nouns
+                .extend(resource.map(|segment| nouns::words(segment).concat()));
         }
-        Some(Need {
-            argument: self.argument,
-            nouns,
-            collection: None,
-        })
+        Some(need)
     }
 
-    fn nouns(&self) -> Vec<String> {
-        match nouns::identified(&self.words) {
-            noun if noun.is_empty() => nouns::described(self.description).unwrap_or_default(),
-            noun => vec![noun],
+    fn need(&self, collection: Option<&'a str>) -> Need<'a> {
+        let noun = nouns::identified(&self.words);
+        let is_named = !noun.is_empty();
+        Need {
+            argument: self.argument,
+            nouns: match is_named {
+                true => vec![noun],
+                false => nouns::described(self.description).unwrap_or_default(),
+            },
+            collection,
+            is_named,
         }
     }
 }

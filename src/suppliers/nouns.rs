@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 
 /// The last words of arguments that hold an id.
-const ID_WORDS: [&str; 9] = [
+const ID_WORDS: [&str; 10] = [
     "arn",
     "gid",
     "guid",
@@ -12,6 +12,7 @@ const ID_WORDS: [&str; 9] = [
     "pk",
     "sid",
     "uid",
+    "uri",
     "uuid",
 ];
 

@@ -22,6 +22,9 @@ const ENVELOPES: [&str; 9] = [
     "value",
 ];
 
+/// Lists that stand beside the payload of any reply.
+const REMARKS: [&str; 3] = ["errors", "links", "warnings"];
+
 /// Where a reply has its list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Items<'a> {
@@ -93,7 +96,11 @@ fn is_id(field: &str) -> bool {
         .is_some_and(|word| nouns::may_identify(word))
 }
 
-fn reply(signature: &Signature) -> Option<&Value> {
+pub(super) fn is_list(value: &Value, schemas: &Schemas) -> bool {
+    list(value, schemas).is_some()
+}
+
+pub(super) fn reply(signature: &Signature) -> Option<&Value> {
     let mut contents = signature.successes().flat_map(|reply| &reply.content);
     contents.find_map(|content| content.schema.as_ref())
 }
@@ -132,6 +139,7 @@ fn list<'a>(reply: &'a Value, schemas: &'a Schemas) -> Option<(Option<&'a str>, 
     let mut candidates = members(reply, schemas);
     candidates.sort_by_key(|(name, _)| !ENVELOPES.contains(name));
     let inner = std::iter::once_with(|| members(unwrapped(reply, schemas), schemas)).flatten();
-    let mut candidates = candidates.into_iter().chain(inner);
+    let candidates = candidates.into_iter().chain(inner);
+    let mut candidates = candidates.filter(|(name, _)| !REMARKS.contains(name));
     candidates.find_map(|(name, member)| Some((Some(name), schema::items(member, schemas)?)))
 }

@@ -1,5 +1,7 @@
 //! A path, seen as collections and the placeholders that pick from them.
 
+use std::cell::OnceCell;
+
 use super::nouns;
 
 /// What stands for any placeholder in a [`Route::template`].
@@ -11,6 +13,7 @@ pub(super) struct Route<'a> {
     pub template: String,
     /// The name of each placeholder, and where it stands in the template.
     pub placeholders: Vec<(&'a str, usize)>,
+    words: OnceCell<Vec<String>>,
 }
 
 impl<'a> Route<'a> {
@@ -35,13 +38,14 @@ impl<'a> Route<'a> {
         Self {
             template,
             placeholders,
+            words: OnceCell::new(),
         }
     }
 
     /// Whether the path has `word`, which is in the singular.
     pub(super) fn mentions(&self, word: &str) -> bool {
-        segments(&self.template).any(|segment| segment == word)
-            || nouns::words(&self.template).iter().any(|own| own == word)
+        let words = self.words.get_or_init(|| nouns::words(&self.template));
+        words.iter().any(|own| own == word)
     }
 }
 

@@ -2,16 +2,17 @@
 
 use serde_json::Value;
 
+use super::ending::Ending;
+use super::needs::Need;
 use super::nouns;
 use super::replies::{self, Items};
-use super::route::{Route, segments, split_scope};
+use super::route::{PLACEHOLDER, Route, segments, split_scope};
 use crate::api::Api;
-use crate::contract::Access;
 use crate::plan::Tool;
+use crate::schema;
 
-const SEARCH_VERBS: [&str; 5] = ["autocomplete", "find", "query", "search", "typeahead"];
-const LIST_VERBS: [&str; 4] = ["all", "get", "index", "list"];
-const THE_CALLER: [&str; 7] = ["current", "me", "mine", "my", "myself", "self", "whoami"];
+/// The last words of placeholders that take what a user knows something by.
+const HANDLES: [&str; 5] = ["email", "handle", "login", "name", "username"];
 
 /// From the most to the least direct way to an id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +21,8 @@ pub(super) enum Kind {
     Search,
     /// It searches several kinds of things.
     GeneralSearch,
+    /// It reads one thing by its name.
+    Lookup,
     /// It lists the caller's own things.
     OwnList,
     /// It reads the caller's own account.
@@ -30,139 +33,121 @@ pub(super) enum Kind {
 pub(super) struct Source<'a> {
     pub tool: &'a Tool,
     pub template: &'a str,
+    /// The part of its path up to the last id that it needs.
+    pub scope: &'a str,
     pub kind: Kind,
     /// The things whose ids it gives.
     pub nouns: Vec<String>,
-    /// Its path's other words after the last placeholder, such as `admin` or `archived`, which
-    /// make it a list of only some of those things, or of other things of the same name.
+    /// As [`Ending::qualifiers`].
     pub qualifiers: Vec<String>,
+    /// The spec has its path with a placeholder after it.
+    pub has_members: bool,
 }
 
 impl<'a> Source<'a> {
-    /// `has_members` says that the spec has this path with a placeholder after it.
+    /// `None` if the read tool finds nothing.
     pub(super) fn of(
         api: &Api,
         tool: &'a Tool,
         route: &'a Route,
+        needs: &[Need],
         has_members: bool,
     ) -> Option<Self> {
-        let (scope, tail) = split_scope(&route.template);
-        if tool.access != Access::Read || tool.method == "HEAD" || tail.is_empty() {
+        let looked_up = looked_up(route);
+        let (scope, tail) = split_scope(looked_up.unwrap_or(&route.template));
+        if tail.is_empty() || !replies::shows_an_id(tool) {
             return None;
         }
         let ending = Ending::read(tail);
-        let source = |kind, nouns, qualifiers| Self {
+        let (kind, nouns) = match looked_up {
+            Some(_) => (Kind::Lookup, vec![ending.subject]),
+            None if ending.subject.is_empty() && ending.searches => {
+                (Kind::GeneralSearch, searched_kinds(api, tool))
+            }
+            None if ending.subject.is_empty() && ending.is_own && scope.is_empty() => {
+                (Kind::Identity, vec!["user".to_owned()])
+            }
+            None => (
+                kind_of_list(&ending),
+                listed(api, tool, &ending, has_members)?,
+            ),
+        };
+        // Reading several things by their ids is no way to learn them.
+        let mut needed = needs
+            .iter()
+            .filter(|need| need.collection.is_none())
+            .flat_map(|need| &need.nouns);
+        (!needed.any(|noun| nouns.contains(noun))).then_some(Self {
             tool,
             template: &route.template,
+            scope,
             kind,
             nouns,
-            qualifiers,
-        };
-        if scope.is_empty() && ending.is_identity {
-            let nouns = vec!["user".to_owned()];
-            return replies::shows_an_id(tool)
-                .then(|| source(Kind::Identity, nouns, ending.qualifiers));
-        }
-        let kinds = if ending.searches {
-            searched_kinds(api, tool)
-        } else {
-            Vec::new()
-        };
-        if kinds.len() > 1 && ending.subject_is_service {
-            return Some(source(Kind::GeneralSearch, kinds, ending.qualifiers));
-        }
-        let mut nouns = vec![ending.subject];
-        match replies::items(api, tool) {
-            Items::Named(name) if ending.has_verb => nouns.push(nouns::words(name).concat()),
-            Items::Bare => {}
-            _ if ending.has_verb => {}
-            Items::Named(_) | Items::Unknown if ending.is_plural || has_members => {}
-            _ => return None,
-        }
-        nouns.dedup();
-        let kind = match (ending.is_own, ending.searches) {
-            (true, _) => Kind::OwnList,
-            (false, true) => Kind::Search,
-            (false, false) => Kind::List,
-        };
-        replies::shows_an_id(tool).then(|| source(kind, nouns, ending.qualifiers))
+            qualifiers: ending.qualifiers,
+            has_members,
+        })
     }
 }
 
-/// What the fixed end of a path says.
-#[derive(Debug, Default)]
-struct Ending {
-    /// The last segment that is more than a verb, in the singular and without its verbs.
-    subject: String,
-    is_plural: bool,
-    /// There is no subject, or only something like `api` or `v2`.
-    subject_is_service: bool,
-    qualifiers: Vec<String>,
-    has_verb: bool,
-    searches: bool,
-    is_own: bool,
-    is_identity: bool,
+/// The collection of a path such as `/users/{username}` or `/users/by/email/{email}`.
+fn looked_up<'a>(route: &'a Route) -> Option<&'a str> {
+    let mut collection = route.template.strip_suffix(PLACEHOLDER)?;
+    let is_handle = |word: &String| HANDLES.contains(&word.as_str());
+    nouns::words(route.placeholders.last()?.0)
+        .last()
+        .filter(|word| is_handle(word))?;
+    let is_glue = |word: &String| is_handle(word) || ["by", "for", "id"].contains(&word.as_str());
+    while let Some((before, last)) = collection.rsplit_once('/')
+        && last != "{}"
+        && nouns::words(last).iter().all(is_glue)
+    {
+        collection = before;
+    }
+    segments(collection).next().map(|_| collection)
 }
 
-impl Ending {
-    fn read(tail: &str) -> Self {
-        let mut ending = Self::default();
-        let mut named = Vec::new();
-        for segment in segments(tail) {
-            let mut words = nouns::words(segment);
-            let length = words.len();
-            ending.searches |= words
-                .iter()
-                .any(|word| SEARCH_VERBS.contains(&word.as_str()));
-            let is_noun = |word: &&str| {
-                segment.ends_with('s') && segment.to_lowercase().ends_with(&format!("{word}s"))
-            };
-            words.retain(|word| {
-                !SEARCH_VERBS
-                    .iter()
-                    .chain(&LIST_VERBS)
-                    .any(|verb| verb == word && !is_noun(verb))
-            });
-            ending.has_verb |= words.len() < length;
-            if THE_CALLER.contains(&segment) || segment == "user" && !ending.has_verb {
-                ending.is_own = true;
-                named.pop_if(|(_, words)| *words == ["user"]);
-            } else if !words.is_empty() {
-                named.push((segment, words));
-            }
-        }
-        let last = segments(tail).next_back().unwrap_or_default();
-        let ends_with_caller = THE_CALLER.contains(&last) || last == "user";
-        let is_service = |(segment, _): &(&str, _)| is_service(segment);
-        ending.subject_is_service = named.last().is_none_or(is_service);
-        ending.is_identity = ending.is_own && ends_with_caller && ending.subject_is_service;
-        if let Some((segment, words)) = named.pop() {
-            ending.is_plural = segment.ends_with('s') || segment == "people";
-            ending.subject = words.concat();
-        }
-        ending.qualifiers = named.into_iter().flat_map(|(_, words)| words).collect();
-        ending
+fn kind_of_list(ending: &Ending) -> Kind {
+    match (ending.is_own, ending.searches) {
+        (true, _) => Kind::OwnList,
+        (false, true) => Kind::Search,
+        (false, false) => Kind::List,
     }
 }
 
-fn is_service(segment: &str) -> bool {
-    let version = segment.trim_start_matches('v');
-    ["api", "rest"].contains(&segment) || version.starts_with(|c: char| c.is_ascii_digit())
+/// What a tool lists, if both its path and its reply allow that it is a list.
+fn listed(api: &Api, tool: &Tool, ending: &Ending, has_members: bool) -> Option<Vec<String>> {
+    let mut nouns = vec![ending.subject.clone()];
+    match replies::items(api, tool) {
+        // As where `chats.list` answers with `rooms`.
+        Items::Named(name) if ending.has_verb => nouns.push(nouns::words(name).concat()),
+        Items::Bare => {}
+        _ if ending.has_verb => {}
+        Items::Named(_) | Items::Unknown if ending.is_plural || has_members => {}
+        _ => return None,
+    }
+    nouns.dedup();
+    nouns.retain(|noun| !noun.is_empty());
+    Some(nouns)
 }
 
-/// The kinds of things that a search tool's `type` argument offers.
+/// The kinds of things that a search offers in its `type` argument, or has in its reply.
 fn searched_kinds(api: &Api, tool: &Tool) -> Vec<String> {
-    let parameters = replies::signature(api, tool)
-        .into_iter()
-        .flat_map(|signature| &signature.parameters);
-    let chooses_kind = |name: &str| {
-        let words = nouns::words(name);
-        words
-            .last()
-            .is_some_and(|word| ["entity", "kind", "type"].contains(&word.as_str()))
+    let Some(signature) = replies::signature(api, tool) else {
+        return Vec::new();
     };
-    let choices = parameters.filter(|parameter| chooses_kind(&parameter.name));
-    let kinds = choices.flat_map(|parameter| replies::choices(&parameter.schema, &api.schemas));
-    let kinds = kinds.filter_map(Value::as_str);
-    kinds.map(|kind| nouns::words(kind).concat()).collect()
+    let is_kind = |word: &String| ["entity", "kind", "type"].contains(&word.as_str());
+    let parameters = signature.parameters.iter();
+    let choosers =
+        parameters.filter(|parameter| nouns::words(&parameter.name).last().is_some_and(is_kind));
+    let offered = choosers.flat_map(|parameter| replies::choices(&parameter.schema, &api.schemas));
+    let members = replies::reply(signature)
+        .into_iter()
+        .flat_map(|reply| schema::properties(reply, &api.schemas));
+    let plurals = members
+        .filter(|(name, member)| name.ends_with('s') && replies::is_list(member, &api.schemas));
+    let kinds = offered
+        .filter_map(Value::as_str)
+        .chain(plurals.map(|(name, _)| name));
+    let distinct: indexmap::IndexSet<_> = kinds.map(|kind| nouns::words(kind).concat()).collect();
+    distinct.into_iter().collect()
 }

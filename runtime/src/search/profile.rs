@@ -55,6 +55,10 @@ impl Profile {
         self.is_personal && self.tool.route.rsplit('/').next().is_some_and(is_caller)
     }
 
+    pub(super) fn takes_id(&self) -> bool {
+        placeholders(self.tool) > 0 || !self.tool.suppliers.is_empty()
+    }
+
     /// It reads one thing by its id.
     pub(super) fn is_detail(&self) -> bool {
         self.action == Action::Read
@@ -64,6 +68,9 @@ impl Profile {
 
     /// The last word of the path that is no verb of reading: what the tool is about.
     pub(super) fn subject(&self) -> Option<&'static str> {
+        if self.is_identity() {
+            return Some("user");
+        }
         let is_reading = |word: &str| {
             let role = LEXICON.role(&word.to_lowercase());
             matches!(role, Some(Role::Search | Role::Verb(Action::Read)))
@@ -84,7 +91,9 @@ fn placeholders(tool: &Declaration) -> usize {
 }
 
 fn split_description(group: &Group, tool: &Declaration) -> (&'static str, &'static str) {
-    let text = without_group(tool.description, group);
+    let after_group = tool.description.strip_prefix(group.name);
+    let own = after_group.and_then(|rest| rest.strip_prefix(": "));
+    let text = own.unwrap_or(tool.description);
     let is_hint = |tail: &str| tool.suppliers.iter().any(|name| tail.contains(name));
     let text = match text.rsplit_once("Get ") {
         Some((own, tail)) if is_hint(tail) => own,
@@ -94,16 +103,6 @@ fn split_description(group: &Group, tool: &Declaration) -> (&'static str, &'stat
     let end = stops.filter_map(|stop| text.find(stop)).min();
     let halves = end.and_then(|end| text.split_at_checked(end));
     halves.unwrap_or((text, ""))
-}
-
-fn without_group(description: &'static str, group: &Group) -> &'static str {
-    let tagged = description
-        .strip_prefix('[')
-        .and_then(|rest| rest.split_once("] "));
-    match tagged {
-        Some((label, rest)) if label == group.name || label == group.description => rest,
-        _ => description,
-    }
 }
 
 fn action(tool: &Declaration, lower_summary: &str) -> Action {

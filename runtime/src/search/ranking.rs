@@ -6,25 +6,38 @@ use super::Index;
 use super::action::Action;
 use super::profile::Profile;
 use super::relevance::{self, Relevance};
-use super::request::Request;
+use super::request::{Request, Topic};
 use super::words;
 
 /// How many of the best direct matches compete for each place.
 const CANDIDATES_PER_HIT: usize = 10;
 
 /// The factor on a topic once a hit has dealt with it, which lets a request's other steps in.
-const DEALT_WITH: f32 = 0.8;
+const DEALT_WITH: f32 = 0.9;
+
+/// In finding the best tool for one step, the factor on the topics of the others. That tool's
+/// score is raised by the next factor, up to a part of the best score.
+const OTHER_STEP: f32 = 0.4;
+const STEP_BOOST: f32 = 2.5;
+const BEST_STEP: f32 = 0.85;
 
 /// The part of a hit's score that goes to its likeliest supplier, by what the request gives.
 const FOR_A_NAME: f32 = 1.0;
 const FOR_A_DESCRIPTION: f32 = 0.8;
 const BESIDE_AN_ID: f32 = 0.5;
 
-/// The factor from one supplier of a tool to the next.
-const NEXT_SUPPLIER: f32 = 0.7;
+/// The factor from one supplier of a tool to the next, and on one whose id an earlier one gives.
+const NEXT_SUPPLIER: f32 = 0.85;
+const ALTERNATIVE: f32 = 0.7;
 
-/// The part of the best score that goes to a step which the request only implies.
-const IMPLIED: f32 = 0.6;
+/// What the lesser of a tool's own and lent scores adds to the greater.
+const BOTH: f32 = 0.2;
+
+/// The part of a hit's score that goes to a step which a name implies: searching for it, and
+/// reading about what the first hit, or a later one, finds.
+const IMPLIED_SEARCH: f32 = 0.45;
+const IMPLIED_DETAILS: f32 = 0.6;
+const FURTHER_DETAILS: f32 = 0.4;
 
 pub(super) struct Ranking<'a> {
     index: &'a Index,
@@ -67,6 +80,7 @@ impl<'a> Ranking<'a> {
         self.candidates
             .extend(direct.iter().map(|&(tool, _)| (tool, 0.0)));
         let top = direct.first().map_or(1.0, |&(_, score)| score);
+        self.lend_to_steps(top);
         let first = named.or(direct.first().map(|&(tool, _)| tool));
         let mut next = first
             .or_else(|| self.search_for_a_name())
@@ -85,14 +99,41 @@ impl<'a> Ranking<'a> {
     }
 
     fn direct(&self, tool: usize) -> f32 {
-        let relevance = self.relevance.get(tool);
-        relevance.map_or(0.0, |relevance| relevance.score(&self.interest))
+        self.score(tool, &self.interest, &self.request.steps)
+    }
+
+    fn score(&self, tool: usize, interest: &[f32], wanted: &[Action]) -> f32 {
+        let both = self.relevance.get(tool).zip(self.index.profiles.get(tool));
+        both.map_or(0.0, |(found, profile)| {
+            found.score(interest) * profile.action.suits(wanted)
+        })
+    }
+
+    /// Of a request such as "create a list and add Ada to it", each step gets its best tool.
+    fn lend_to_steps(&mut self, top: f32) {
+        let request = self.request;
+        for (step, &action) in request
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|_| request.steps.len() > 1)
+        {
+            let is_in_step = |topic: &Topic| topic.step == Some(step);
+            let interest = |topic| if is_in_step(topic) { 1.0 } else { OTHER_STEP };
+            let interest: Vec<_> = request.topics.iter().map(interest).collect();
+            let tools = self
+                .offered()
+                .map(|(tool, _)| (tool, self.score(tool, &interest, &[action])));
+            if let Some((tool, score)) = first_best(tools) {
+                self.lend(Some(tool), (STEP_BOOST * score).min(BEST_STEP * top));
+            }
+        }
     }
 
     fn leader(&self) -> Option<(usize, f32)> {
         let scored = self.candidates.iter().map(|(&tool, &lent)| {
             let direct = self.direct(tool);
-            (tool, direct.max(lent) + 0.2 * direct.min(lent))
+            (tool, direct.max(lent) + BOTH * direct.min(lent))
         });
         first_best(scored)
     }
@@ -103,26 +144,38 @@ impl<'a> Ranking<'a> {
         let Some(profile) = self.index.profiles.get(tool) else {
             return;
         };
-        let mut part = self.need_for_suppliers();
-        for supplier in self.suppliers(profile) {
-            self.lend(Some(supplier), part * score);
-            part *= NEXT_SUPPLIER;
+        self.lend_to_suppliers(profile, score);
+        let implied = score * self.request.naming();
+        if self.hits.len() == 1 && !profile.is_search {
+            self.lend(self.search_for_a_name(), IMPLIED_SEARCH * implied);
         }
-        if self.request.has_name {
-            if self.hits.len() == 1 && profile.tool.suppliers.is_empty() {
-                self.lend(self.search_for_a_name(), IMPLIED * score);
-            }
-            self.lend(self.details_after(profile), IMPLIED * score);
-        }
-        let gains = self
-            .relevance
-            .get(tool)
-            .into_iter()
-            .flat_map(|found| &found.gains);
-        for &(topic, _) in gains {
+        let is_first = self.hits.len() == 1;
+        let part = if is_first {
+            IMPLIED_DETAILS
+        } else {
+            FURTHER_DETAILS
+        };
+        self.lend(self.details_after(profile), part * implied);
+        let gains = self.relevance.get(tool).into_iter();
+        for &(topic, _) in gains.flat_map(|found| &found.gains) {
             if let Some(interest) = self.interest.get_mut(topic) {
                 *interest *= DEALT_WITH;
             }
+        }
+    }
+
+    fn lend_to_suppliers(&mut self, profile: &Profile, score: f32) {
+        let mut lent = score * self.need_for_suppliers();
+        let mut subjects = Vec::new();
+        for (position, supplier) in self.suppliers(profile) {
+            let subject = supplier.subject().map(subject_stem);
+            let earlier = subjects.iter().filter(|&earlier| *earlier == subject);
+            self.lend(
+                Some(position),
+                earlier.fold(lent, |lent, _| lent * ALTERNATIVE),
+            );
+            subjects.push(subject);
+            lent *= NEXT_SUPPLIER;
         }
     }
 
@@ -143,40 +196,38 @@ impl<'a> Ranking<'a> {
     }
 
     /// The suppliers of the ids that the request does not give, those that suit it first.
-    fn suppliers(&self, profile: &Profile) -> Vec<usize> {
-        let named = profile.tool.suppliers.iter();
-        let mut suppliers: Vec<_> = named
-            .filter_map(|name| self.index.named(name))
-            .filter(|(_, supplier)| (self.is_offered)(supplier) && !self.is_numbered(supplier))
-            .collect();
-        let request = self.request;
-        suppliers.sort_by_key(|(_, supplier)| {
-            supplier.is_personal != request.is_personal
-                && (supplier.is_personal || request.is_personal)
-        });
+    fn suppliers(&self, profile: &Profile) -> Vec<(usize, &'a Profile)> {
+        let (index, request) = (self.index, self.request);
+        let named = profile
+            .tool
+            .suppliers
+            .iter()
+            .filter_map(|name| index.named(name));
+        let wanted = |supplier| (self.is_offered)(supplier) && !self.is_numbered(supplier);
+        let mut suppliers: Vec<_> = named.filter(|&(_, supplier)| wanted(supplier)).collect();
+        suppliers.sort_by_key(
+            |(_, supplier)| match (supplier.is_personal, request.is_personal) {
+                (true, true) => 0,
+                (false, _) if supplier.is_search && request.has_name => 1,
+                (false, _) => 2,
+                (true, false) => 3,
+            },
+        );
         suppliers
-            .into_iter()
-            .map(|(position, _)| position)
-            .collect()
     }
 
     /// Whether the request gives the number of one of the things that `supplier` lists.
     fn is_numbered(&self, supplier: &Profile) -> bool {
-        let Some(subject) = supplier
-            .subject()
-            .map(|word| words::stem(&word.to_lowercase()))
-        else {
-            return false;
-        };
+        let subject = supplier.subject().map(subject_stem);
         let numbered = self.request.topics.iter().filter(|topic| topic.is_numbered);
-        let mut nouns =
-            numbered.flat_map(|topic| topic.synonyms.iter().copied().chain([topic.word.as_str()]));
-        nouns.any(|noun| words::stem(noun) == subject)
+        let mut nouns = numbered.flat_map(Topic::words);
+        nouns.any(|(noun, _)| Some(words::stem(noun)) == subject)
     }
 
     /// The search tool that suits the request best, if a name in it has to be looked up.
     fn search_for_a_name(&self) -> Option<usize> {
-        if !self.request.has_name || self.request.actions.is_empty() {
+        let is_sentence = self.request.has_name && !self.request.steps.is_empty();
+        if self.hits.is_empty() && !is_sentence {
             return None;
         }
         let searches = self.offered().filter(|(_, profile)| profile.is_search);
@@ -185,7 +236,7 @@ impl<'a> Ranking<'a> {
 
     /// The tool that tells more about what `finder` finds, if the request is a question.
     fn details_after(&self, finder: &Profile) -> Option<usize> {
-        if Action::Read.suits(&self.request.actions) < 1.0 {
+        if Action::Read.suits(&self.request.steps) < 1.0 {
             return None;
         }
         let details = self.offered().filter(|(_, profile)| {
@@ -193,6 +244,10 @@ impl<'a> Ranking<'a> {
         });
         Some(first_best(details.map(|(tool, _)| (tool, self.direct(tool))))?.0)
     }
+}
+
+fn subject_stem(subject: &str) -> String {
+    words::stem(&subject.to_lowercase())
 }
 
 /// Of equal scores the first wins, so that results follow the order of the tools.

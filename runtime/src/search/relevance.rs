@@ -1,5 +1,6 @@
 //! How well each tool matches the words of a request.
 
+use super::action::Action;
 use super::profile::Profile;
 use super::request::{Request, Topic};
 use super::terms::Terms;
@@ -7,7 +8,6 @@ use super::words;
 
 /// What a match counts for, beside one of the very word.
 const OTHER_FORM: f32 = 0.7;
-const SYNONYM: f32 = 0.7;
 
 /// The factor on a tool whose name, path and summary the request does not touch. It rises to one
 /// as the request covers them, so that a plain tool beats its more specialised relatives.
@@ -16,6 +16,11 @@ const UNCOVERED: f32 = 0.35;
 /// The factor on a tool for the caller's own things, if the request is about those or is not.
 const PERSONAL: f32 = 1.3;
 const NEEDLESSLY_PERSONAL: f32 = 0.85;
+
+/// The factor on a read that takes an id when the request means nothing in particular, and on one
+/// that takes none when it does.
+const NEEDLESS_ID: f32 = 0.8;
+const UNUSED_NAME: f32 = 0.85;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Relevance {
@@ -51,14 +56,26 @@ pub(super) fn of_all(request: &Request, terms: &Terms, profiles: &[Profile]) -> 
     }
     for (relevance, profile) in all.iter_mut().zip(profiles) {
         let covered = UNCOVERED + (1.0 - UNCOVERED) * relevance.coverage.min(1.0);
-        let ownership = match (profile.is_personal, request.is_personal) {
-            (true, true) => PERSONAL,
-            (true, false) => NEEDLESSLY_PERSONAL,
-            (false, _) => 1.0,
-        };
-        relevance.factor = covered * ownership * profile.action.suits(&request.actions);
+        relevance.factor = covered * fit(profile, request);
     }
     all
+}
+
+/// How well a tool suits a request, apart from its words and its action.
+fn fit(profile: &Profile, request: &Request) -> f32 {
+    let ownership = match (profile.is_personal, request.is_personal) {
+        (true, true) => PERSONAL,
+        (true, false) if profile.action == Action::Read => NEEDLESSLY_PERSONAL,
+        _ => 1.0,
+    };
+    let is_particular =
+        request.has_name || request.has_id || request.topics.iter().any(|it| it.is_numbered);
+    let scope = match (profile.action, profile.takes_id(), is_particular) {
+        (Action::Read, true, false) => NEEDLESS_ID,
+        (Action::Read, false, true) if !profile.is_search => UNUSED_NAME,
+        _ => 1.0,
+    };
+    ownership * scope
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -70,8 +87,7 @@ struct Match {
 /// For each tool, its best match among the forms and synonyms of `topic`.
 fn matches(topic: &Topic, terms: &Terms, tools: usize) -> Vec<Match> {
     let mut matches = vec![Match::default(); tools];
-    let synonyms = topic.synonyms.iter().map(|&synonym| (synonym, SYNONYM));
-    for (word, closeness) in synonyms.chain([(topic.word.as_str(), 1.0)]) {
+    for (word, closeness) in topic.words() {
         for term in terms.forms_of(word) {
             let is_same = words::differ_only_in_number(word, &term.word);
             let closeness = closeness * if is_same { 1.0 } else { OTHER_FORM };

@@ -6,8 +6,9 @@ use super::terms::Terms;
 use super::tokens::{Token, tokens};
 use super::words;
 
-/// Each topic costs a pass over the tools, so there is a limit to them.
+/// Each topic and each step costs a pass over the tools, so there is a limit to them.
 const MOST_TOPICS: usize = 48;
+const MOST_STEPS: usize = 6;
 
 /// In a shorter word, one changed letter is more often another word than a slip.
 const SHORTEST_MISSPELLING: usize = 6;
@@ -18,6 +19,10 @@ const VERB_OF_READING: f32 = 0.3;
 const COMMON_VERB: f32 = 0.6;
 const MISSPELLED: f32 = 0.6;
 const BIGRAM: f32 = 0.7;
+const SYNONYM: f32 = 0.7;
+
+/// How likely an unknown word is to be a name.
+const UNKNOWN_WORD: f32 = 0.7;
 
 /// A word or phrase to look for.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,17 +35,28 @@ pub(super) struct Topic {
     pub is_numbered: bool,
     /// It says what to do and not with what.
     pub is_verb: bool,
+    /// The last of the [`Request::steps`] that mentions it.
+    pub step: Option<usize>,
+}
+
+impl Topic {
+    /// The word and its synonyms, each with what a match of it counts for.
+    pub(super) fn words(&self) -> impl Iterator<Item = (&str, f32)> {
+        let synonyms = self.synonyms.iter().map(|&synonym| (synonym, SYNONYM));
+        synonyms.chain([(self.word.as_str(), 1.0)])
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Request {
     pub topics: Vec<Topic>,
-    pub actions: Vec<Action>,
+    /// What each clause with a verb asks for.
+    pub steps: Vec<Action>,
     /// It speaks of "my" things.
     pub is_personal: bool,
     /// It calls something by a name, which has to be looked up.
     pub has_name: bool,
-    /// It has a word that neither the API nor the word lists know, which may be a name.
+    /// It has a word that neither the API nor the word lists know: a name in lower case, perhaps.
     pub has_unknown_word: bool,
     pub has_id: bool,
 }
@@ -66,6 +82,19 @@ impl Request {
         request
     }
 
+    /// How sure it is, from 0 to 1, that a name has to be looked up.
+    pub(super) fn naming(&self) -> f32 {
+        match self {
+            Self { has_name: true, .. } => 1.0,
+            Self {
+                has_id: false,
+                has_unknown_word: true,
+                ..
+            } => UNKNOWN_WORD,
+            _ => 0.0,
+        }
+    }
+
     fn add(&mut self, word: &str, weight: f32) -> Option<&mut Topic> {
         let known = self.topics.iter().position(|topic| topic.word == word);
         let position = known.unwrap_or(self.topics.len());
@@ -76,10 +105,12 @@ impl Request {
                 weight,
                 is_numbered: false,
                 is_verb: false,
+                step: None,
             });
         }
         let topic = self.topics.get_mut(position)?;
         topic.weight = topic.weight.max(weight);
+        topic.step = self.steps.len().checked_sub(1);
         Some(topic)
     }
 }
@@ -107,7 +138,7 @@ impl Reader<'_> {
             }
             [] => return 1,
         };
-        self.read_phrase(&text);
+        self.read_phrase(&text, tokens.get(length));
         match (tokens.first(), tokens.get(length)) {
             (_, Some(Token::Number)) => self.mark_numbered(&text),
             (Some(Token::Word(_)), Some(Token::Word(next))) => self.read_compound(&text, next),
@@ -131,34 +162,30 @@ impl Reader<'_> {
         self.expects_verb = *token == Token::Pause;
     }
 
-    fn read_phrase(&mut self, phrase: &str) {
+    fn read_phrase(&mut self, phrase: &str, next: Option<&Token>) {
         let role = LEXICON.role(phrase);
-        match role {
-            Some(Role::Filler) => return self.expects_verb = true,
-            Some(Role::Ignored) => {}
-            Some(Role::Personal) => self.request.is_personal = true,
-            Some(Role::Question) if self.expects_verb => {
-                self.read_verb(phrase, Action::Read, VERB_OF_READING)
+        match (role, self.expects_verb) {
+            (Some(Role::Personal), _) => self.request.is_personal = true,
+            (Some(Role::Filler | Role::Ignored), _) | (Some(Role::Question), false) => {}
+            (Some(Role::Question), true) => self.read_verb(phrase, Action::Read, VERB_OF_READING),
+            (Some(Role::Search), true) => self.read_verb(phrase, Action::Read, 1.0),
+            (Some(Role::Verb(action)), true) => {
+                self.read_verb(phrase, action, weight_of(phrase, action))
             }
-            Some(Role::Question) => {}
-            Some(Role::Search) if self.expects_verb => self.read_verb(phrase, Action::Read, 1.0),
-            Some(Role::Verb(Action::Read)) if self.expects_verb => {
-                self.read_verb(phrase, Action::Read, VERB_OF_READING);
-            }
-            Some(Role::Verb(Action::Other)) if self.expects_verb => {
+            (None, true) if is_imperative(phrase, next) => {
                 self.read_verb(phrase, Action::Other, 1.0)
             }
-            Some(Role::Verb(action)) if self.expects_verb => {
-                self.read_verb(phrase, action, COMMON_VERB)
+            _ if phrase == "like" && matches!(next, Some(Token::Name(_))) => {
+                self.read_noun("alike")
             }
             _ => self.read_noun(phrase),
         }
-        self.expects_verb = false;
+        self.expects_verb = role == Some(Role::Filler);
     }
 
     fn read_verb(&mut self, verb: &str, action: Action, weight: f32) {
-        if !self.request.actions.contains(&action) {
-            self.request.actions.push(action);
+        if self.request.steps.len() < MOST_STEPS {
+            self.request.steps.push(action);
         }
         if let Some(topic) = self.request.add(verb, weight) {
             topic.is_verb = true;
@@ -215,6 +242,27 @@ fn longest_phrase(tokens: &[Token]) -> (String, usize) {
         words.pop();
     }
     (words.join(" "), words.len().max(1))
+}
+
+/// The commoner a kind of verb, the less it tells beyond its action.
+fn weight_of(verb: &str, action: Action) -> f32 {
+    match action {
+        Action::Read if LEXICON.synonyms(verb).is_empty() => VERB_OF_READING,
+        Action::Read | Action::Other => 1.0,
+        Action::Create | Action::Update | Action::Delete => COMMON_VERB,
+    }
+}
+
+/// Whether a word that opens a clause has an object after it, as in "star this" and "tweet 'Hi'".
+fn is_imperative(word: &str, next: Option<&Token>) -> bool {
+    const OBJECTS: [&str; 10] = [
+        "a", "all", "an", "it", "me", "my", "on", "our", "the", "this",
+    ];
+    let has_object = match next {
+        Some(Token::Word(next)) => OBJECTS.contains(&next.as_str()),
+        other => matches!(other, Some(Token::Name(_))),
+    };
+    has_object && word.is_ascii() && !["s", "ed", "ing"].iter().any(|end| word.ends_with(end))
 }
 
 /// 的 turns a verb into an attribute, and a few nouns are verbs in English only.

@@ -139,6 +139,21 @@ fn a_supplier_follows_its_hit() {
 }
 
 #[test]
+fn each_step_of_a_request_gets_a_tool() {
+    let hits = search_in(
+        None,
+        3,
+        "",
+        "delete the note on my last order, then show the followers",
+    );
+    assert_eq!(hits[0], "delete_order_note");
+    assert!(
+        hits.contains(&"list_followers") && hits.contains(&"list_orders"),
+        "{hits:?}"
+    );
+}
+
+#[test]
 fn a_request_that_gives_the_id_needs_no_supplier() {
     for request in [
         "images of 4711007",
