@@ -26,12 +26,18 @@ struct Lookup {
 }
 
 async fn ticket_with_order(lookup: Lookup, context: Context) -> Result<Value, Failure> {
-    let input = ticket::GetInput { id: lookup.id.into(), ..Default::default() };
+    let input = ticket::GetInput {
+        id: lookup.id.into(),
+        ..Default::default()
+    };
     let ticket = context.call(&ticket::GET, input).await?;
     let Some(&id) = ticket.order_id.get() else {
         return Err(Failure::rejected("That ticket is not about an order."));
     };
-    let input = order::GetInput { id, ..Default::default() };
+    let input = order::GetInput {
+        id,
+        ..Default::default()
+    };
     let order = context.call(&order::GET, input).await?;
     Ok(json!({"title": ticket.title, "status": ticket.status, "order": order}))
 }

@@ -226,7 +226,7 @@ async fn a_poll_rule_is_followed_to_either_end() {
 
 #[tokio::test]
 async fn a_job_ends_at_its_deadline_and_never_leaves_the_origin() {
-    let site = Site::new(SPEC, "{version: 1, tools: {startExport: {deadline: 1s}}}").await;
+    let site = Site::new(SPEC, "version: 1\ntools: {startExport: {deadline: 1s}}").await;
     let client = site.client().await;
     slow_export(&site.api);
     let late = run(&client, "start_export").await;

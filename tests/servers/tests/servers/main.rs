@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod commands;
+mod example;
 mod extensions;
 mod guards;
 mod jobs;

@@ -1,0 +1,193 @@
+//! The help-desk example as a user meets it: generated, built, called, extended and regenerated.
+//!
+//! This is the one test that compiles a crate.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rmcp::ServiceExt;
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::{RoleClient, RunningService};
+use rmcp::transport::TokioChildProcess;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+use tokio::process::Command;
+
+const SPEC: &str = include_str!("../../../../examples/helpdesk/openapi.yaml");
+const ANNOTATIONS: &str = include_str!("../../../../examples/helpdesk/openapi.mcp.yaml");
+const EXTENDED_MAIN: &str = include_str!("../../../../examples/helpdesk/extended_main.rs");
+
+type Client = RunningService<RoleClient, ()>;
+
+struct Project {
+    folder: TempDir,
+    api: String,
+}
+
+impl Project {
+    async fn new() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let api = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, helpdesk_api::router()).into_future());
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("openapi.mcp.yaml"), ANNOTATIONS).unwrap();
+        Self { folder, api }
+    }
+
+    fn main_file(&self) -> PathBuf {
+        self.folder.path().join("helpdesk-mcp/src/main.rs")
+    }
+
+    /// Kept between runs, so that the dependencies are compiled once.
+    fn target() -> PathBuf {
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("generated")
+    }
+
+    async fn generate(&self, spec: &str) -> String {
+        fs::write(self.folder.path().join("openapi.yaml"), spec).unwrap();
+        let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../../Cargo.toml");
+        let mut command = Command::new(env!("CARGO"));
+        command.args(["run", "--quiet", "--locked", "--manifest-path", manifest]);
+        command.args(["--", "generate", "openapi.yaml"]);
+        command.current_dir(self.folder.path());
+        said_by(command).await.unwrap()
+    }
+
+    async fn cargo(&self, arguments: &str) -> Result<String, String> {
+        let mut command = Command::new(env!("CARGO"));
+        command
+            .args(arguments.split(' '))
+            .env("CARGO_TARGET_DIR", Self::target());
+        command.current_dir(self.folder.path().join("helpdesk-mcp"));
+        said_by(command).await
+    }
+
+    async fn build(&self) -> Result<String, String> {
+        self.cargo("build --quiet --locked --message-format short")
+            .await
+    }
+
+    async fn client(&self) -> Client {
+        let mut server = Command::new(Self::target().join("debug/helpdesk-mcp"));
+        server.env("HELPDESK_MCP_BASE_URL", &self.api);
+        server.env("HELPDESK_MCP_STATE_DIR", self.folder.path().join("state"));
+        ().serve(TokioChildProcess::new(server).unwrap())
+            .await
+            .unwrap()
+    }
+}
+
+async fn said_by(mut command: Command) -> Result<String, String> {
+    let output = command.output().await.unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    if output.status.success() {
+        Ok(said)
+    } else {
+        Err(said)
+    }
+}
+
+async fn call(client: &Client, tool: &'static str, arguments: &Value) -> Value {
+    let request =
+        CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
+    client
+        .call_tool(request)
+        .await
+        .unwrap()
+        .structured_content
+        .unwrap()
+}
+
+#[tokio::test]
+async fn the_example_goes_through_its_life() {
+    let project = Project::new().await;
+    project.generate(SPEC).await;
+    assert_eq!(project.build().await, Ok(String::new()));
+    project.cargo("fmt --all --check").await.unwrap();
+    refunds_once(project.client().await).await;
+
+    fs::write(project.main_file(), EXTENDED_MAIN).unwrap();
+    project
+        .cargo("clippy --quiet --locked --workspace --all-targets -- -D warnings")
+        .await
+        .unwrap();
+    assert_eq!(project.build().await, Ok(String::new()));
+    runs_the_users_code(project.client().await).await;
+
+    survives_only_the_changes_that_it_should(&project).await;
+}
+
+async fn refunds_once(client: Client) {
+    assert_eq!(client.list_all_tools().await.unwrap().len(), 8);
+    let ticket = call(&client, "ticket_get", &json!({"id": 1})).await;
+    assert_eq!(ticket["data"]["order_id"], 1001);
+    assert!(ticket["data"].get("internal_notes").is_none());
+
+    let mut refund = json!({"id": 1001, "amount": 900});
+    refund["confirmation_token"] =
+        call(&client, "order_refund", &refund).await["confirmation_token"].take();
+    for replayed in [Value::Null, Value::Bool(true)] {
+        let result = call(&client, "order_refund", &refund).await;
+        assert_eq!(
+            (&result["data"]["id"], &result["replayed"]),
+            (&json!(1), &replayed)
+        );
+    }
+    let order = call(&client, "order_get", &json!({"id": 1001})).await;
+    assert_eq!(
+        (
+            &order["data"]["refunded"],
+            &order["data"]["customer"]["phone"]
+        ),
+        (&json!(900), &json!("[REDACTED]"))
+    );
+    client.cancel().await.unwrap();
+}
+
+async fn runs_the_users_code(client: Client) {
+    let refused = call(
+        &client,
+        "order_refund",
+        &json!({"id": 1002, "amount": 64_900}),
+    )
+    .await;
+    assert_eq!(refused["message"], "A refund above $200 needs a reason.");
+    let both = call(&client, "ticket_with_order", &json!({"id": 2})).await;
+    assert_eq!(both["data"]["order"]["item"], "Standing desk");
+    client.cancel().await.unwrap();
+}
+
+async fn survives_only_the_changes_that_it_should(project: &Project) {
+    let without_priority = SPEC.replace(
+        "                priority: {type: string, enum: [low, normal, high]}\n",
+        "",
+    );
+    let report = project.generate(&without_priority).await;
+    assert!(
+        report.contains("Breaks callers") && report.contains("`priority`"),
+        "{report}"
+    );
+    assert_eq!(project.build().await, Ok(String::new()));
+
+    let without_reason = without_priority.replace("                reason: {type: string}\n", "");
+    let report = project.generate(&without_reason).await;
+    assert!(report.contains("order_refund: `reason`"), "{report}");
+    assert_eq!(
+        fs::read_to_string(project.main_file()).unwrap(),
+        EXTENDED_MAIN
+    );
+    let complaints = project.build().await.unwrap_err().replace('\\', "/");
+    let line = 1 + EXTENDED_MAIN
+        .lines()
+        .position(|line| line.contains("refund.reason"))
+        .unwrap();
+    let errors: Vec<_> = complaints
+        .lines()
+        .filter(|line| line.contains("error["))
+        .collect();
+    assert!(
+        matches!(errors[..], [only] if only.starts_with(&format!("src/main.rs:{line}:"))),
+        "{complaints}"
+    );
+}
