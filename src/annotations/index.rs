@@ -69,8 +69,11 @@ impl<'a> Index<'a> {
     /// A selector for just this operation: its operationId if that does, else its route.
     pub fn exact_selector(&self, position: usize) -> Option<String> {
         let operation = self.operations.get(position)?;
-        let id = operation.id.as_deref().map(|id| Glob::escape(id.trim()));
-        let route = format!("{} {}", operation.method, Glob::escape(&operation.path));
+        let id = operation
+            .id
+            .as_deref()
+            .map(|id| Selector::escape(id.trim()));
+        let route = format!("{} {}", operation.method, Selector::escape(&operation.path));
         let whole_key = format!("{route}#");
         let is_exact = |text: &String| {
             let selector = Selector::new(text);
@@ -86,6 +89,9 @@ impl<'a> Index<'a> {
 
     /// The selector that was most likely meant by one that picks nothing.
     pub fn nearest(&self, selector: &Selector) -> Option<String> {
+        if self.by_tag.contains_key(selector.as_str()) {
+            return Some(format!("tag:{selector}"));
+        }
         let operations = self.operations.iter();
         let tags = || {
             let mut tags: Vec<_> = self.by_tag.keys().map(|tag| format!("tag:{tag}")).collect();

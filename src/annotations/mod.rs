@@ -93,6 +93,13 @@ pub fn json_schema() -> Value {
 
 /// An optional key may be left out, but not left empty, which schemars would allow.
 fn refuse_null(schema: &mut Schema) {
+    // The entries of a `Named` may all be commented out.
+    if schema
+        .get("additionalProperties")
+        .is_some_and(Value::is_object)
+    {
+        return;
+    }
     for keyword in ["type", "enum"] {
         if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
             choices.retain(|choice| !choice.is_null() && choice != "null");

@@ -305,7 +305,8 @@ impl<T: JsonSchema> JsonSchema for Named<T> {
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        json_schema!({"type": "object", "additionalProperties": generator.subschema_for::<T>()})
+        let entry = generator.subschema_for::<T>();
+        json_schema!({"type": ["object", "null"], "additionalProperties": entry})
     }
 }
 

@@ -22,6 +22,11 @@ impl Selector {
         Self(text.trim().to_owned())
     }
 
+    /// `text` as part of a selector, with none of its characters a wildcard.
+    pub fn escape(text: &str) -> String {
+        text.replace('\\', r"\\").replace('*', r"\*")
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -95,10 +100,6 @@ impl Glob {
             })
         });
         Self(pieces.collect())
-    }
-
-    pub(super) fn escape(text: &str) -> String {
-        text.replace('\\', r"\\").replace('*', r"\*")
     }
 
     pub(super) fn literal(&self) -> Option<String> {

@@ -1,6 +1,7 @@
 //! What an operation does to the API's data, judged by its method and its words.
 
 use super::findings::Findings;
+use super::selection::Choice;
 use super::{names, words};
 use crate::annotations::{Danger, Rules, template};
 use crate::api::Operation;
@@ -148,7 +149,7 @@ pub(super) fn judge(operation: &Operation, group: Option<&str>, rules: &Rules) -
 }
 
 /// Letting either key win would drop a guard or a wish in silence.
-pub(super) fn check(route: &str, rules: &Rules, findings: &mut Findings) {
+pub(super) fn check(choice: &Choice<'_>, rules: &Rules, findings: &mut Findings) {
     let is_dangerous = rules
         .danger
         .as_ref()
@@ -158,7 +159,7 @@ pub(super) fn check(route: &str, rules: &Rules, findings: &mut Findings) {
         .as_ref()
         .filter(|it| it.value && is_dangerous)
     {
-        let cause = format!("`{route}` has both `read_only` and `danger`");
+        let cause = format!("`{}` has both `read_only` and `danger`", choice.route());
         findings.report(
             read_only
                 .mistake(cause)

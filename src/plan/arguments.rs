@@ -169,8 +169,8 @@ pub(super) fn field_type(kind: Kind) -> FieldType {
 }
 
 /// Gives each slot a name that hosts accept, and that is not among the `reserved` ones.
-pub(super) fn name_all(slots: &mut [Slot<'_>], reserved: &[&str]) {
-    let mut taken: HashSet<String> = reserved.iter().map(|name| (*name).to_owned()).collect();
+pub(super) fn name_all(slots: &mut [Slot<'_>], reserved: impl Iterator<Item = &'static str>) {
+    let mut taken: HashSet<String> = reserved.map(str::to_owned).collect();
     let mut waiting: Vec<_> = slots
         .iter_mut()
         .map(|slot| (portable_name(slot), slot))

@@ -32,6 +32,8 @@ const TEXT_TYPES: &[&str] = &[
     "yaml",
 ];
 
+const MOST_DEPENDENCIES: usize = 16;
+
 /// The content that was chosen for a body.
 pub(super) struct Chosen<'a> {
     body: &'a api::Body,
@@ -179,9 +181,10 @@ impl<'a> Chosen<'a> {
         Ok(slots.collect())
     }
 
-    fn whole(&self, schemas: &Schemas) -> Result<Slot<'a>, String> {
+    fn whole(&mut self, schemas: &Schemas) -> Result<Slot<'a>, String> {
         let declared = self.content.schema.as_ref();
         let kind = declared.map_or(Kind::Any, |it| schema::kind(it, schemas));
+        let with_files = declared.and_then(|declared| self.with_files(declared, schemas));
         let schema = match (self.format, declared) {
             (BodyFormat::Binary, _) => Cow::Owned(schema::binary_input()),
             (BodyFormat::Text, Some(declared)) if kind == Kind::String => Cow::Borrowed(declared),
@@ -196,12 +199,32 @@ impl<'a> Chosen<'a> {
                 return Err(format!("its {} body has no named fields", self.media_type));
             }
         };
+        let schema = with_files.map_or(schema, Cow::Owned);
         let mut slot = Slot::new("body", Location::WholeBody, schema, self.body.required);
         slot.description = match self.format {
             BodyFormat::Text | BodyFormat::Binary => Cow::Owned(self.describe_raw(schemas)),
             _ => Cow::Borrowed(&self.body.description),
         };
         Ok(slot)
+    }
+
+    /// For parts that are a union or a map and hold a file, an object of all their fields. A file
+    /// is not the string that the spec's own schema would check for.
+    fn with_files(&mut self, declared: &Value, schemas: &Schemas) -> Option<Value> {
+        if self.format != BodyFormat::Multipart {
+            return None;
+        }
+        let mut properties = Map::new();
+        for (name, schema) in schema::properties(declared, schemas) {
+            let file = schema::binary(schema, schemas);
+            if file.is_some() {
+                self.fields.entry(name.to_owned()).or_default().binary = true;
+            }
+            let any = || json!({"description": schema::description(schema, schemas)});
+            properties.insert(name.to_owned(), file.unwrap_or_else(any));
+        }
+        let has_files = self.fields.values().any(|field| field.binary);
+        has_files.then(|| json!({"type": "object", "properties": properties}))
     }
 
     /// The argument's schema says nothing about a document's structure, so its description does.
@@ -228,11 +251,6 @@ impl<'a> Chosen<'a> {
         format!("Sent as {}{with_fields}. {about}", self.media_type)
     }
 
-    /// The schema of a body that is one argument.
-    pub(super) fn declared_schema(&self) -> Option<&'a Value> {
-        self.content.schema.as_ref()
-    }
-
     /// An optional body may be left out whole, so its required properties become required only
     /// beside another. Gives the `dependentRequired` that says so.
     pub(super) fn relax(&self, slots: &mut [Slot<'_>], schemas: &Schemas) -> Map<String, Value> {
@@ -256,17 +274,21 @@ impl<'a> Chosen<'a> {
                 needed.push(slot.argument.clone());
             }
         }
-        // Each property needs the first, and the first needs the rest, which keeps this linear.
-        let Some((first, rest)) = needed.split_first() else {
+        // Only the first lists them all, or a large body would give a quadratic schema.
+        let Some(first) = needed.first() else {
             return Map::new();
         };
         let dependencies = properties.iter().map(|slot| {
-            let needs = if slot.argument == *first {
-                json!(rest)
+            let most = if slot.argument == *first {
+                needed.len()
             } else {
-                json!([first])
+                MOST_DEPENDENCIES
             };
-            (slot.argument.clone(), needs)
+            let others = needed
+                .iter()
+                .take(most)
+                .filter(|name| **name != slot.argument);
+            (slot.argument.clone(), others.cloned().collect())
         });
         dependencies.collect()
     }

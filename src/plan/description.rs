@@ -34,11 +34,17 @@ fn from_spec(choice: &Choice<'_>) -> String {
     let summary = text::plain(&choice.operation.summary, LONGEST_DESCRIPTION);
     let details = text::plain(&choice.operation.description, LONGEST_DESCRIPTION);
     let gist = summary.trim_end_matches(['.', '。']).to_lowercase();
+    let is_whole_words = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_alphanumeric());
+    let repeats_it = details
+        .to_lowercase()
+        .strip_prefix(&gist)
+        .is_some_and(is_whole_words);
     match (gist.is_empty(), details.is_empty()) {
         (true, true) => from_name(choice),
         (false, true) => sentence(&summary),
-        _ if details.to_lowercase().starts_with(&gist) => details,
-        _ => format!("{} {details}", sentence(&summary)),
+        (true, false) => details,
+        (false, false) if repeats_it => details,
+        (false, false) => format!("{} {details}", sentence(&summary)),
     }
 }
 

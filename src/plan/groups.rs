@@ -10,7 +10,7 @@ use crate::api::{Api, Operation};
 use crate::text;
 
 /// Leaves a tool half of its name.
-const LONGEST_PREFIX: usize = 32;
+pub(crate) const LONGEST_PREFIX: usize = 32;
 const LONGEST_DERIVED: usize = 48;
 const LONGEST_DESCRIPTION: usize = 200;
 
@@ -104,7 +104,7 @@ fn derived_name(operation: &Operation) -> String {
 }
 
 /// Not so a placeholder, a version, or a word that many APIs open all of their paths with.
-fn is_meaningful(segment: &str) -> bool {
+pub(crate) fn is_meaningful(segment: &str) -> bool {
     let segment = segment.to_ascii_lowercase();
     let number = segment.strip_prefix('v').unwrap_or(&segment);
     !segment.contains('{')

@@ -14,6 +14,7 @@ mod policy;
 mod poll;
 mod prompts;
 mod replies;
+mod request;
 mod resources;
 mod route;
 mod schemes;
@@ -25,7 +26,7 @@ mod shape;
 mod summary;
 mod tool;
 mod variables;
-mod words;
+pub(crate) mod words;
 
 use std::collections::BTreeSet;
 
@@ -44,6 +45,7 @@ use servers::Servers;
 use tool::Draft;
 
 pub use access::default_access;
+pub(crate) use groups::{LONGEST_PREFIX, is_meaningful};
 pub use model::*;
 pub use package::package_name;
 

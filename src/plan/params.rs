@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::arguments::{Location, Slot};
 use super::findings::{Findings, choices};
+use super::selection::Choice;
 use crate::annotations::{Located, Named, Param};
 use crate::api::Schemas;
 use crate::contract::{Bound, Source};
-use crate::schema::{self, Lookup};
+use crate::schema;
 
 pub(super) fn apply(
     params: &Named<Param>,
@@ -53,33 +54,46 @@ pub(super) fn miss(key: &Located<String>, slots: &[Slot<'_>], findings: &mut Fin
 /// A guard cannot reach into the one argument `body`, where the model would still choose the value.
 pub(super) fn check_whole_body(
     params: &Named<Param>,
-    route: &str,
-    (body, slots): (&Value, &[Slot<'_>]),
+    choice: &Choice<'_>,
+    slots: &[Slot<'_>],
     schemas: &Schemas,
     findings: &mut Findings,
 ) {
-    let Some(whole) = slots
-        .iter()
-        .find(|slot| slot.location == Location::WholeBody)
-    else {
+    let is_open = |slot: &&Slot<'_>| slot.location == Location::WholeBody && slot.source.is_none();
+    let Some(body) = slots.iter().find(is_open) else {
         return;
     };
-    // Whoever binds or narrows the body itself has taken care of its fields.
-    let guards = || params.iter().filter(|(_, param)| param.is_guard());
-    if guards().any(|(key, _)| whole.answers_to(&key.value)) {
-        return;
-    }
-    for (key, _) in guards() {
-        let name = key.value.strip_prefix("body_").unwrap_or(&key.value);
-        if matches!(
-            schema::field(body, &[name.to_owned()], schemas),
-            Lookup::Found(_)
-        ) {
+    let guards = params.iter().filter(|(_, param)| param.is_guard());
+    let narrows = |name: &str| {
+        let of_body = guards
+            .clone()
+            .filter(|(key, _)| body.answers_to(&key.value));
+        let mut narrowed = of_body.filter_map(|(_, param)| param.schema.as_ref());
+        narrowed.any(|schema| {
+            let own = schema
+                .get("properties")
+                .or_else(|| schema.get("items")?.get("properties"));
+            own.is_some_and(|properties| properties.get(name).is_some())
+        })
+    };
+    for (key, _) in guards
+        .clone()
+        .filter(|(key, _)| !body.answers_to(&key.value))
+    {
+        let is_meant =
+            |name: &String| *name == key.value || key.value.strip_prefix("body_") == Some(name);
+        let field = schema::field_names(&body.schema, schemas)
+            .into_iter()
+            .find(is_meant);
+        if let Some(name) = field.filter(|name| !narrows(name)) {
             let cause = format!(
-                "`{name}` cannot be bound or narrowed in `{route}`, whose body is the one argument `{}`",
-                whole.argument
+                "`{name}` cannot be bound or narrowed in `{}`, whose body is the one argument `{}`",
+                choice.route(),
+                body.argument
             );
-            let remedy = "Narrow `body` itself with a `schema`, or deny the operation.";
+            let remedy = format!(
+                "Narrow it as `body: {{schema: {{properties: {{{name}: …}}}}}}`, or deny the operation."
+            );
             findings.report(key.mistake(cause).remedy(remedy));
         }
     }

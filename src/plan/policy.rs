@@ -59,9 +59,7 @@ pub(super) fn repetition(
     Repetition::Effectful {
         honoured: key.is_some(),
         key: key.unwrap_or_else(|| KeyPlace::Header(DEFAULT_KEY_HEADER.to_owned())),
-        recorded: given.map_or(!conduct.polls, |given| {
-            given.value != Idempotency::None && !conduct.polls
-        }),
+        recorded: !conduct.polls && given.is_none_or(|given| given.value != Idempotency::None),
     }
 }
 

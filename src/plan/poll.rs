@@ -103,9 +103,8 @@ fn arguments(
 }
 
 fn dotted_path(api: &Api, tool: &Tool, field: &Field) -> Result<String, Diagnostic> {
-    let operation = api.operations.get(tool.operation);
-    if let Some(signature) = operation.and_then(|operation| operation.signature.as_ref().ok()) {
-        Replies::of(signature, &api.schemas).resolve(field, &tool.route())?;
+    if let Some(operation) = api.operations.get(tool.operation) {
+        Replies::of(operation, &api.schemas).resolve(field)?;
     }
     Ok(field.to_string())
 }

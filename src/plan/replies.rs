@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::findings::choices;
+use super::model;
 use crate::annotations::Field;
-use crate::api::{Content, Schemas, Signature};
+use crate::api::{Content, Operation, Schemas, Signature};
 use crate::contract::FieldPath;
 use crate::diagnostic::Diagnostic;
 use crate::schema::{self, Lookup};
@@ -12,17 +13,20 @@ use crate::schema::{self, Lookup};
 const TRUST_REMEDY: &str = "If the API sends it all the same, end it in `?`.";
 
 pub(super) struct Replies<'a> {
+    operation: &'a Operation,
     contents: Vec<&'a Content>,
     schemas: &'a Schemas,
 }
 
 impl<'a> Replies<'a> {
-    pub(super) fn of(signature: &'a Signature, schemas: &'a Schemas) -> Self {
-        let contents = signature
-            .successes()
-            .flat_map(|reply| &reply.content)
-            .collect();
-        Self { contents, schemas }
+    pub(super) fn of(operation: &'a Operation, schemas: &'a Schemas) -> Self {
+        let successes = operation.signature.iter().flat_map(Signature::successes);
+        let contents = successes.flat_map(|reply| &reply.content).collect();
+        Self {
+            operation,
+            contents,
+            schemas,
+        }
     }
 
     /// The schemas of the replies that may be JSON.
@@ -71,7 +75,7 @@ impl<'a> Replies<'a> {
 
     /// The API's names along `field`, from the root. A name with dots in it, such as
     /// `@odata.count`, is put together again.
-    pub(super) fn resolve(&self, field: &Field, route: &str) -> Result<FieldPath, Diagnostic> {
+    pub(super) fn resolve(&self, field: &Field) -> Result<FieldPath, Diagnostic> {
         let mut path = field.path.clone();
         while let Lookup::Missing { depth, known } = self.look_up(&path) {
             let joined = |end| Some((end, path.get(depth..end)?.join(".")));
@@ -81,7 +85,7 @@ impl<'a> Replies<'a> {
             match dotted {
                 Some((end, name)) => drop(path.splice(depth..end, [name])),
                 None if field.trusted => break,
-                None => return Err(self.missing(field, route, (&path, depth), &known)),
+                None => return Err(self.missing(field, &path, depth, &known)),
             }
         }
         Ok(path)
@@ -90,10 +94,11 @@ impl<'a> Replies<'a> {
     fn missing(
         &self,
         field: &Field,
-        route: &str,
-        (path, depth): (&[String], usize),
+        path: &[String],
+        depth: usize,
         known: &[String],
     ) -> Diagnostic {
+        let route = model::route(&self.operation.method, &self.operation.path);
         let mistake = field
             .place
             .mistake(format!("the reply of `{route}` has no field `{field}`"));

@@ -81,6 +81,8 @@ pub(super) struct Schemes {
     pub(super) declared: IndexMap<String, Key>,
     /// Those that the spec only has as parameters.
     pub(super) inferred: Vec<Key>,
+    /// The spec forgot to say which operations need its schemes.
+    pub(super) are_unassigned: bool,
 }
 
 impl Schemes {
@@ -109,7 +111,12 @@ impl Schemes {
                         },
                     )
                 });
+        let mut signatures = api
+            .operations
+            .iter()
+            .flat_map(|operation| &operation.signature);
         Self {
+            are_unassigned: signatures.all(|signature| signature.security.is_empty()),
             annotated,
             inferred: inferred.collect(),
             declared,
@@ -150,7 +157,7 @@ fn credential_parameters(api: &Api, guess_by_name: bool) -> BTreeSet<(Place, Str
     let signatures = api
         .operations
         .iter()
-        .filter_map(|operation| operation.signature.as_ref().ok());
+        .flat_map(|operation| &operation.signature);
     let parameters = signatures.flat_map(|signature| &signature.parameters);
     let found = parameters.filter_map(|parameter| {
         let (place, name) = (parameter.place, parameter.name.as_str());

@@ -37,6 +37,18 @@ pub(super) fn alternatives(
                 && !takes_credential(context, rules, (place, slot), &mut alternatives)
         })
     });
+    if context.schemes.are_unassigned
+        && context.schemes.annotated.is_none()
+        && alternatives.iter().all(Vec::is_empty)
+    {
+        alternatives.extend(
+            context
+                .schemes
+                .declared
+                .values()
+                .map(|key| vec![key.clone()]),
+        );
+    }
     for keys in &mut alternatives {
         keys.retain(|key| {
             let (place, name) = key.position();

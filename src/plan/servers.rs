@@ -18,10 +18,7 @@ pub(super) struct Servers {
 
 impl Servers {
     pub(super) fn new(api: &Api, prefix: &str) -> Self {
-        let signatures = api
-            .operations
-            .iter()
-            .filter_map(|it| it.signature.as_ref().ok());
+        let signatures = api.operations.iter().flat_map(|it| &it.signature);
         let own: BTreeSet<_> = signatures
             .map(|signature| preferred(&signature.servers))
             .collect();

@@ -15,11 +15,11 @@ use crate::schema::{self, Lookup};
 /// The parts of a tool that hold fields.
 pub(super) struct Subject<'a> {
     pub(super) context: &'a Context<'a>,
-    pub(super) route: &'a str,
+
     pub(super) replies: &'a Replies<'a>,
     pub(super) slots: &'a [Slot<'a>],
-    /// The schema of all arguments, bound ones too.
-    pub(super) arguments: &'a Value,
+    /// The schemas of the model's arguments and of the bound ones.
+    pub(super) arguments: [&'a Value; 2],
 }
 
 impl Subject<'_> {
@@ -29,18 +29,12 @@ impl Subject<'_> {
         summary: Option<Vec<SummaryField>>,
         findings: &mut Findings,
     ) -> Shape {
-        let schemas = self.replies.json().chain([self.arguments]);
+        let schemas = self.replies.json().chain(self.arguments);
         let mut redact: BTreeSet<_> = schemas
             .flat_map(|it| self.context.secrets.paths(it))
             .collect();
-        let asked = self.paths(&rules.redact, findings);
-        // A broad `reveal` lifts what was guessed or read from the spec, never what a person hid.
-        let reveal = self
-            .paths(&rules.reveal, findings)
-            .difference(&asked)
-            .cloned()
-            .collect();
-        redact.extend(asked);
+        redact.extend(self.paths(&rules.redact, findings));
+        let reveal = Vec::from_iter(self.paths(&rules.reveal, findings));
         Shape {
             unix_times: self.unix_times(rules, summary.as_deref(), findings),
             summary,
@@ -56,7 +50,7 @@ impl Subject<'_> {
     fn paths(&self, fields: &Option<List<Field>>, findings: &mut Findings) -> BTreeSet<FieldPath> {
         let mut paths = BTreeSet::new();
         for field in fields.iter().flat_map(|fields| fields.iter()) {
-            let resolved = self.replies.resolve(field, self.route);
+            let resolved = self.replies.resolve(field);
             let mut spellings = vec![resolved.unwrap_or_else(|_| field.path.clone())];
             let as_one_name = vec![field.to_string()];
             if field.path.len() > 1 && self.has(&as_one_name) {
@@ -75,7 +69,7 @@ impl Subject<'_> {
     }
 
     fn has(&self, path: &[String]) -> bool {
-        let mut schemas = self.replies.json().chain([self.arguments]);
+        let mut schemas = self.replies.json().chain(self.arguments);
         schemas.any(|schema| schema::has_field_anywhere(schema, path, &self.context.api.schemas))
     }
 
@@ -84,7 +78,7 @@ impl Subject<'_> {
         let name = field.path.last().map_or("", String::as_str);
         if is_found || field.trusted {
             findings.found(&field.place, name);
-        } else if let Err(mistake) = self.replies.resolve(field, self.route) {
+        } else if let Err(mistake) = self.replies.resolve(field) {
             findings.missed(mistake, name, self.names_near_the_root());
         }
     }
@@ -122,7 +116,7 @@ impl Subject<'_> {
             }
         }
         for entry in rules.unix_times.iter().flat_map(|entries| entries.iter()) {
-            let path = self.replies.resolve(&entry.field, self.route).ok();
+            let path = self.replies.resolve(&entry.field).ok();
             let is_found =
                 |path: &FieldPath| matches!(self.replies.look_up(path), Lookup::Found(_));
             self.note(&entry.field, path.as_ref().is_some_and(is_found), findings);

@@ -24,7 +24,7 @@ type Entry<'a> = (SummaryField, &'a Place);
 pub(super) fn plan(
     rules: &Rules,
     replies: &Replies<'_>,
-    route: &str,
+
     findings: &mut Findings,
 ) -> Option<Summary> {
     let summary = rules.summary.as_ref()?;
@@ -34,7 +34,7 @@ pub(super) fn plan(
     }
     let mut entries: Vec<Entry<'_>> = Vec::new();
     for SummaryEntry(given) in summary.value.iter() {
-        let Some(path) = findings.accept(replies.resolve(&given.path, route)) else {
+        let Some(path) = findings.accept(replies.resolve(&given.path)) else {
             continue;
         };
         let field = SummaryField {

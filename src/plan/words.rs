@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 pub(super) const LONGEST_NAME: usize = 64;
 
 /// Words of `[a-z0-9]`, joined by `_`. Other scripts are transliterated.
-pub(super) fn snake(text: &str) -> String {
+pub(crate) fn snake(text: &str) -> String {
     if text.is_ascii() {
         return text.to_snake_case();
     }
@@ -20,13 +20,13 @@ pub(super) fn snake(text: &str) -> String {
 }
 
 /// Only the letters and digits, in lower case, so that `X-Api-Key` is `xapikey`.
-pub(super) fn squashed(name: &str) -> String {
+pub(crate) fn squashed(name: &str) -> String {
     let letters = name.chars().filter(char::is_ascii_alphanumeric);
     letters.map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// As many whole words from the start of an ASCII `name` as fit.
-pub(super) fn head(name: &str, most: usize) -> &str {
+pub(crate) fn head(name: &str, most: usize) -> &str {
     match (name.get(..most), name.get(..=most)) {
         (Some(cut), Some(longer)) => longer.rsplit_once('_').map_or(cut, |(words, _)| words),
         _ => name,

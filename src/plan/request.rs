@@ -1,0 +1,132 @@
+//! An operation's request: its arguments, what the server adds to them, and their two schemas.
+
+use serde_json::{Map, Value};
+
+use super::access::Conduct;
+use super::arguments::{self, Slot};
+use super::findings::Findings;
+use super::schemes::Key;
+use super::selection::Choice;
+use super::{Context, Field, body, params, policy, route, security};
+use crate::annotations::{Rules, template};
+use crate::api::{Schemas, Signature};
+use crate::contract::{self, Access, Repetition, Request};
+use crate::schema;
+
+pub(super) struct Input<'a> {
+    pub(super) request: Request,
+    pub(super) repetition: Repetition,
+    pub(super) security: Vec<Vec<Key>>,
+    /// The bound ones too.
+    pub(super) slots: Vec<Slot<'a>>,
+    /// The arguments that are for the server itself, with their schemas.
+    controls: Vec<(&'static str, Value)>,
+    dependencies: Map<String, Value>,
+}
+
+impl<'a> Input<'a> {
+    /// Credentials and the idempotency key are taken out first, so that they push no argument off
+    /// its name. Binding comes after naming, so that it renames none.
+    pub(super) fn plan(
+        context: &Context<'_>,
+        choice: &Choice<'_>,
+        signature: &'a Signature,
+        rules: &Rules,
+        conduct: Conduct,
+        findings: &mut Findings,
+    ) -> Result<Self, String> {
+        let (operation, schemas) = (choice.operation, &context.api.schemas);
+        let (fixed_query, mut slots) = route::parameters(&operation.path, &signature.parameters)?;
+        let mut body = signature
+            .body
+            .as_ref()
+            .and_then(|body| body::choose(body, schemas));
+        if let Some(body) = &mut body {
+            slots.extend(body.slots(schemas)?);
+        }
+        let security = security::alternatives(context, signature, rules, &mut slots, findings);
+        let repetition = policy::repetition(rules, conduct, &mut slots, schemas, findings);
+        let controls = controls(conduct.access, &repetition);
+        arguments::name_all(&mut slots, controls.iter().map(|(name, _)| *name));
+        params::apply(&rules.params, &mut slots, schemas, findings);
+        params::check_whole_body(&rules.params, choice, &slots, schemas, findings);
+        let dependencies = body.as_ref().map(|body| body.relax(&mut slots, schemas));
+        let request = Request {
+            method: operation.method.clone(),
+            path: template(&operation.path).to_owned(),
+            fixed_query,
+            server: context.servers.variable_of(signature),
+            parameters: slots.iter().filter_map(Slot::as_parameter).collect(),
+            body: body.map(|body| body.into_body(&slots)),
+            bound: params::bound(&slots, schemas),
+            accept: None,
+            security: security::variables(&security),
+        };
+        Ok(Self {
+            request,
+            repetition,
+            security,
+            slots,
+            controls,
+            dependencies: dependencies.unwrap_or_default(),
+        })
+    }
+
+    fn visible(&self) -> impl Iterator<Item = &Slot<'a>> {
+        self.slots.iter().filter(|slot| slot.source.is_none())
+    }
+
+    pub(super) fn fields(&self, schemas: &Schemas) -> Vec<Field> {
+        self.visible().map(|slot| slot.as_field(schemas)).collect()
+    }
+
+    pub(super) fn full_schema(&self, schemas: &Schemas) -> Map<String, Value> {
+        let arguments: Vec<_> = self.visible().map(Slot::as_argument).collect();
+        let mut schema = schema::full(&arguments, schemas);
+        if !self.dependencies.is_empty() {
+            schema.insert(
+                "dependentRequired".to_owned(),
+                self.dependencies.clone().into(),
+            );
+        }
+        schema
+    }
+
+    pub(super) fn input_schema(&self, schemas: &Schemas) -> Map<String, Value> {
+        let controls = self.controls.iter().map(|(name, schema)| schema::Argument {
+            name,
+            description: "",
+            required: false,
+            schema,
+        });
+        let arguments: Vec<_> = self
+            .visible()
+            .map(Slot::as_argument)
+            .chain(controls)
+            .collect();
+        schema::portable(&arguments, schemas, schema::PORTABLE_BUDGET)
+    }
+
+    /// The schema of the arguments that are hidden from the model.
+    pub(super) fn bound_schema(&self, schemas: &Schemas) -> Value {
+        let bound = self.slots.iter().filter(|slot| slot.source.is_some());
+        schema::full(&bound.map(Slot::as_argument).collect::<Vec<_>>(), schemas).into()
+    }
+}
+
+fn controls(access: Access, repetition: &Repetition) -> Vec<(&'static str, Value)> {
+    let mut controls = Vec::new();
+    if matches!(repetition, Repetition::Effectful { recorded: true, .. }) {
+        controls.push((
+            contract::IDEMPOTENCY_KEY,
+            contract::idempotency_key_schema(),
+        ));
+    }
+    if access == Access::Danger {
+        controls.push((
+            contract::CONFIRMATION_TOKEN,
+            contract::confirmation_token_schema(),
+        ));
+    }
+    controls
+}

@@ -1,0 +1,142 @@
+use super::*;
+
+fn with_rules(id: &str, rules: &str) -> Tool {
+    desk_tool(&format!("tools: {{{id}: {{{rules}}}}}"), id)
+}
+
+fn spelled(kind: &FieldType) -> String {
+    match kind {
+        FieldType::List(items) => format!("[{}]", spelled(items)),
+        FieldType::Object(fields) => {
+            let fields = fields
+                .iter()
+                .map(|it| format!("{}: {}", it.name, spelled(&it.kind)));
+            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
+        }
+        scalar => format!("{scalar:?}"),
+    }
+}
+
+#[test]
+fn types_a_summary_after_the_reply() {
+    let cases = [
+        (
+            "getTicket",
+            "[id, id, labels, assignee.email]",
+            "{id: Integer, labels: [String], assignee: {email: String}}",
+        ),
+        (
+            "getTicket",
+            "[assignee.email, assignee, 'extra?']",
+            "{assignee: Json, extra: Json}",
+        ),
+        (
+            "getTicket",
+            "{path: cost, name: price, unit: cents}",
+            "{price: Integer}",
+        ),
+        (
+            "listTickets",
+            "['@odata.count', 'items[].id']",
+            "{@odata.count: Integer, items: [{id: Integer}]}",
+        ),
+        ("getOrder", "any.thing", "{any: {thing: Json}}"),
+    ];
+    for (id, summary, wanted) in cases {
+        let tool = with_rules(id, &format!("summary: {summary}"));
+        assert_eq!(spelled(&tool.summary.unwrap()), wanted);
+    }
+}
+
+#[test]
+fn the_output_schema_names_the_fields_but_binds_only_success() {
+    let rules = "summary: [{path: items.cost, name: price, unit: cents}]";
+    let definition = with_rules("listTickets", rules).definition;
+    assert_eq!(
+        as_json(definition.shape.summary),
+        yaml("[{path: [items, cost], rename: price, unit: cents}]")
+    );
+    let data = "{properties: {items: {items: {properties: {price: {description: integer}}}}}}";
+    let wanted = format!(
+        "{{type: object, required: [success], properties: {{success: {{type: boolean}}, data: {data}}}}}"
+    );
+    assert_eq!(as_json(definition.output_schema), yaml(&wanted));
+}
+
+#[test]
+fn refuses_fields_that_the_reply_lacks() {
+    check_refused(
+        DESK,
+        &[
+            (
+                "tools: {getTicket: {summary: [assignee.emial]}}",
+                "Did you mean `email`?",
+            ),
+            (
+                "tools: {listTickets: {summary: [status]}}",
+                "Did you mean `items.status`?",
+            ),
+            ("tools: {getTicket: {summary: [zzz]}}", "end it in `?`"),
+            ("tools: {getTicket: {summary: []}}", "has no fields"),
+            (
+                "tools: {getTicket: {summary: [id, {path: cost, name: id}]}}",
+                "shown as `id`",
+            ),
+            (
+                "tools: {getTicket: {redact: [phoen]}}",
+                "Did you mean `phone`?",
+            ),
+            ("defaults: {redact: [phoen]}", "Did you mean `phone`?"),
+            ("tools: {getTicket: {reveal: [door]}}", "`door_code`"),
+            ("tools: {getTicket: {unix_times: [tuched]}}", "`touched`"),
+        ],
+    );
+}
+
+#[test]
+fn redacts_what_the_spec_or_the_annotations_call_secret() {
+    let redacted = |id, rules| as_json(with_rules(id, rules).definition.shape.redact);
+    assert_eq!(
+        redacted("createTicket", ""),
+        json!([["door_code"], ["pin"]])
+    );
+    assert_eq!(
+        redacted("createTicket", "params: {pin: {value: '1'}}"),
+        json!([["door_code"], ["pin"]])
+    );
+    assert_eq!(
+        redacted("listTickets", "redact: assignee.phone"),
+        json!([["assignee", "phone"], ["items", "door_code"]])
+    );
+    assert_eq!(
+        redacted("getOrder", "redact: anything"),
+        json!([["anything"]])
+    );
+    let aliased = only_tool(
+        "GET /a",
+        "parameters: [{name: $pin, in: query}]",
+        "redact: $pin",
+    );
+    assert_eq!(
+        as_json(aliased.definition.shape.redact),
+        json!([["$pin"], ["pin"]])
+    );
+}
+
+#[test]
+fn finds_the_unix_times_that_are_shown() {
+    let cases = [
+        ("", "[{path: [created]}]"),
+        (
+            "unix_times: {path: touched, unit: ms}",
+            "[{path: [created]}, {path: [touched], milliseconds: true}]",
+        ),
+        ("summary: [id]", "[]"),
+    ];
+    for (rules, wanted) in cases {
+        assert_eq!(
+            as_json(with_rules("getTicket", rules).definition.shape.unix_times),
+            yaml(wanted)
+        );
+    }
+}
