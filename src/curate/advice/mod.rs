@@ -1,0 +1,84 @@
+//! What would make a plan's tools easier to choose among, or safer.
+
+mod descriptions;
+mod synonyms;
+
+use super::prose::{count, some_of};
+use super::{Listed, identity};
+use crate::diagnostic::Printable;
+use crate::plan::{Plan, Tool};
+
+/// Past this many tools, models choose noticeably worse.
+const MOST_EASILY_TOLD_APART: usize = 20;
+
+/// How many cases one piece of advice names.
+const MOST_NAMED: usize = 3;
+
+/// One line for each kind of finding, however large the spec, with what to do about it.
+pub fn advice(plan: &Plan) -> Vec<String> {
+    let faults = descriptions::faults(&plan.tools);
+    let findings = [
+        no_tools(plan),
+        unbound(plan),
+        too_many(plan),
+        undescribed("No description", &faults.missing),
+        undescribed("Vague description", &faults.vague),
+        alike("Same description", &faults.shared, "Give each a `description` that sets it apart."),
+        alike(
+            "Names that mean the same",
+            &synonyms::sets(&plan.tools),
+            "Drop one, give it another `name`, or name the other in its `description`.",
+        ),
+    ];
+    findings.iter().flatten().map(|line| Printable(line).to_string()).collect()
+}
+
+fn no_tools(plan: &Plan) -> Option<String> {
+    let remedy = "Add operations to `allow`; `inspect` says why each is skipped.";
+    (plan.tools.is_empty() && !plan.skipped.is_empty()).then(|| format!("No operation is served. {remedy}"))
+}
+
+fn unbound(plan: &Plan) -> Option<String> {
+    let all = identity::unbound(plan);
+    let commonest = all.first()?;
+    let cases = all.iter().map(|unbound| match unbound.tools.as_slice() {
+        [only] => format!("`{}` (in {})", unbound.argument, only.name),
+        tools => format!("`{}` (in {})", unbound.argument, count(tools.len(), "tool")),
+    });
+    Some(format!(
+        "The model chooses {}. If that says whom a call is for, bind it: \
+         `params: {{{}: {{from: \"env:{}\"}}}}`.",
+        some_of(cases, MOST_NAMED),
+        commonest.argument,
+        commonest.variable(plan),
+    ))
+}
+
+fn too_many(plan: &Plan) -> Option<String> {
+    let listed = Listed::of(plan);
+    let remedy = match listed.searched {
+        true => "Pin fewer.",
+        false => "Narrow `allow`, or set `listing: search` and mark the main ones `pinned: true`.",
+    };
+    let number = listed.tools.len();
+    (number > MOST_EASILY_TOLD_APART).then(|| {
+        format!("{number} tools are listed, and models choose badly among more than {MOST_EASILY_TOLD_APART}. {remedy}")
+    })
+}
+
+fn undescribed(fault: &str, tools: &[&Tool]) -> Option<String> {
+    let names = some_of(tools.iter().map(|tool| &tool.name), MOST_NAMED);
+    let remedy = "Write a `description` that says what the tool does and when to use it.";
+    (!tools.is_empty()).then(|| format!("{fault}: {names}. {remedy}"))
+}
+
+fn alike(fault: &str, sets: &[Vec<&Tool>], remedy: &str) -> Option<String> {
+    let pairs = sets.iter().filter_map(|set| match set.as_slice() {
+        [one, other, ..] => Some(format!("{} beside {}", one.name, other.name)),
+        _ => None,
+    });
+    (!sets.is_empty()).then(|| format!("{fault}: {}. {remedy}", some_of(pairs, MOST_NAMED)))
+}
+
+#[cfg(test)]
+mod tests;

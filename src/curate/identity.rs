@@ -1,0 +1,63 @@
+//! Arguments that say whom a call is for, which an operator should choose in place of the model.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+
+use crate::contract::variable_prefix;
+use crate::plan::{Field, FieldType, Plan, Tool, words};
+
+/// Those for whom a call is made, if an argument gives their id.
+const PARTIES: &[&str] = &[
+    "account", "actor", "company", "merchant", "org", "organisation", "organization", "owner",
+    "tenant", "user", "workspace",
+];
+
+const ID_ENDINGS: &[&str] = &["uuid", "guid", "sid", "id"];
+
+const WHOLE_NAMES: &[&str] = &["actas", "impersonate", "onbehalfof", "runas", "sudo", "tenant"];
+
+/// An argument, and the tools that leave it to the model.
+#[derive(Debug)]
+pub(super) struct Unbound<'a> {
+    pub(super) argument: &'a str,
+    pub(super) tools: Vec<&'a Tool>,
+}
+
+impl Unbound<'_> {
+    /// A name for the variable that could hold its value.
+    pub(super) fn variable(&self, plan: &Plan) -> String {
+        let own = words::snake(self.argument).to_ascii_uppercase();
+        format!("{}_{own}", variable_prefix(&plan.name))
+    }
+}
+
+/// The commonest first.
+pub(super) fn unbound(plan: &Plan) -> Vec<Unbound<'_>> {
+    let mut takers = IndexMap::<&str, Vec<&Tool>>::new();
+    for tool in &plan.tools {
+        let identities = tool.input.iter().filter(|field| is_identity(field));
+        for field in identities.filter(|field| !is_meant_as_a_choice(tool, &field.name)) {
+            takers.entry(&field.name).or_default().push(tool);
+        }
+    }
+    takers.sort_by_cached_key(|_, tools| Reverse(tools.len()));
+    takers.into_iter().map(|(argument, tools)| Unbound { argument, tools }).collect()
+}
+
+fn is_identity(field: &Field) -> bool {
+    let name = words::squashed(&field.name);
+    let name = name.strip_prefix('x').unwrap_or(&name);
+    // `user_sid` is an id, while `usersId` and `userIds` are not one user's.
+    let mut parties = ID_ENDINGS.iter().filter_map(|ending| name.strip_suffix(ending));
+    matches!(field.kind, FieldType::String | FieldType::Integer | FieldType::Number | FieldType::Json)
+        && (WHOLE_NAMES.contains(&name) || parties.any(|party| PARTIES.contains(&party)))
+}
+
+/// Its values are enumerated, or the tool is about that very user, whom another tool looks up.
+fn is_meant_as_a_choice(tool: &Tool, argument: &str) -> bool {
+    let properties = tool.definition.input_schema.get("properties");
+    let schema = properties.and_then(|all| all.get(argument));
+    let is_subject = tool.definition.request.path.ends_with(&format!("{{{argument}}}"));
+    schema.is_some_and(|schema| schema.get("enum").is_some()) || (is_subject && !tool.suppliers.is_empty())
+}

@@ -1,0 +1,182 @@
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use super::*;
+use crate::contract::Access;
+use crate::curate::testing::{api_of, api_with, awkward_text, helpdesk, plan_of, spec_with};
+
+/// Deletes the `#` of each suggestion that holds `wanted`.
+fn switch_on(file: &str, wanted: &str) -> String {
+    let is_suggestion = |line: &str| line.trim_start().strip_prefix('#').is_some_and(|rest| !rest.is_empty() && !rest.starts_with(' '));
+    let lines = file.lines().map(|line| match is_suggestion(line) && line.contains(wanted) {
+        true => line.replacen('#', "", 1) + "\n",
+        false => format!("{line}\n"),
+    });
+    lines.collect()
+}
+
+/// The tools, as `name:access`, once the suggestions that hold `wanted` are on.
+fn served(api: &Api, wanted: Option<&str>) -> Vec<String> {
+    let file = init(api).unwrap();
+    let plan = plan_of(api, &wanted.map(|it| switch_on(&file, it)).unwrap_or(file));
+    plan.tools.iter().map(|tool| format!("{}:{}", tool.name, tool.access.as_str())).collect()
+}
+
+fn named(id: &str) -> Value {
+    json!({"operationId": id})
+}
+
+fn replying(schema: Value) -> Value {
+    json!({"200": {"description": "", "content": {"application/json": {"schema": schema}}}})
+}
+
+fn object(names: &str) -> Value {
+    let properties = names.split(' ').map(|name| (name.to_owned(), json!({"type": "string"})));
+    json!({"type": "object", "properties": serde_json::Map::from_iter(properties)})
+}
+
+#[test]
+fn the_help_desk_starts_with_its_reads_and_gains_a_write_by_one_edit() {
+    let (api, _) = helpdesk();
+    let reads = ["tickets_list_tickets:read", "tickets_get_ticket:read", "orders_get_order:read"];
+    assert_eq!(served(&api, None), reads);
+    let with_refund = served(&api, Some("- refundOrder"));
+    assert_eq!(with_refund[..3], reads);
+    assert_eq!(with_refund[3..], ["orders_refund_order:danger"]);
+}
+
+#[test]
+fn only_true_reads_are_on() {
+    let api = api_with([
+        ("GET /a", named("listUsers")),
+        ("GET /b", named("deleteUser")),
+        ("GET /c", json!({"operationId": "getOld", "deprecated": true})),
+        ("GET /d", json!({"operationId": "getBroken", "parameters": [{"$ref": "#/nowhere"}]})),
+        ("GET /e", named("twice")),
+        ("POST /f", named("twice")),
+        ("GET /g", named("*")),
+    ]);
+    let plan = plan_of(&api, &init(&api).unwrap());
+    let routes: Vec<_> = plan.tools.iter().map(Tool::route).collect();
+    assert_eq!(routes, ["GET /a", "GET /e", "GET /g"]);
+}
+
+#[test]
+fn without_reads_nothing_is_on() {
+    let api = api_with([("POST /a", named("addNote")), ("PUT /b", named("setFlag"))]);
+    assert_eq!(served(&api, None), [""; 0]);
+    assert_eq!(served(&api, Some("setFlag")), ["set_flag:write"]);
+}
+
+#[test]
+fn guards_follow_the_name() {
+    for (id, rule) in [
+        ("sendInvoice", Some("  sendInvoice: {danger: true}")),
+        ("refundOrder", Some("  #refundOrder: {danger: human}")),
+        ("searchOrders", Some("  #searchOrders: {read_only: true}")),
+        ("createMergeRequest", None),
+        ("removeLabel", None),
+    ] {
+        let file = init(&api_with([("POST /a", named(id))])).unwrap();
+        assert_eq!(file.lines().find(|line| line.contains(&format!("{id}: {{"))), rule);
+    }
+}
+
+#[test]
+fn without_tags_the_paths_make_the_groups() {
+    let paths = ["users", "users/{id}", "orders", "orders/{id}/lines", "ping"];
+    let api = api_with(paths.map(|path| (format!("GET /shop/v1/{path}"), json!({}))));
+    let plan = plan_of(&api, &init(&api).unwrap());
+    let groups = plan.groups.iter().filter(|group| group.annotated);
+    assert_eq!(groups.map(|group| &group.name).collect::<Vec<_>>(), ["users", "orders"]);
+}
+
+#[test]
+fn summaries_keep_what_tells_and_what_pages() {
+    let item = object("id node_id avatar_url title state created_at");
+    let list = json!({"type": "array", "items": item});
+    for (reply, expected) in [
+        (item.clone(), Some("id title state created_at")),
+        (list.clone(), Some("id title state created_at")),
+        (
+            json!({"properties": {"total": {}, "@odata.nextLink": {}, "meta": object("id page"), "orders": list}}),
+            Some(r"total @odata\.nextLink meta orders.id orders.title orders.state orders.created_at"),
+        ),
+        (
+            json!({"properties": {"id": {}, "next": {}, "results": list}}),
+            Some("id next results.id results.title results.state results.created_at"),
+        ),
+        (
+            json!({"properties": {"id": {}, "user": object("id url login"), "bulk": list}}),
+            Some("id user.login"),
+        ),
+        (
+            json!({"properties": {"id": {}, "links": {}, "attributes": object("name colour")}}),
+            Some("id attributes.name"),
+        ),
+        (object("id name"), None),
+        (object("width height"), None),
+        (json!({"properties": {"a,b": {}, "orders": list}}), None),
+        (json!({"type": "string"}), None),
+    ] {
+        let api = api_with([("GET /a", json!({"responses": replying(reply)}))]);
+        let fields = summary::suggest(&api.operations[0], &api.schemas);
+        assert_eq!(fields.map(|fields| fields.join(" ")).as_deref(), expected);
+    }
+}
+
+#[test]
+fn an_identity_is_bound_by_one_edit_unless_a_body_hides_it() {
+    let read = ("GET /a", json!({"parameters": [{"name": "userId", "in": "query"}]}));
+    let api = api_with([read.clone()]);
+    let plan = plan_of(&api, &switch_on(&init(&api).unwrap(), "env:SHOP_MCP_USER_ID"));
+    assert_eq!(Vec::from_iter(plan.tools[0].definition.request.bound.keys()), ["userId"]);
+
+    let batch = json!({"schema": {"type": "array", "items": object("userId")}});
+    let api = api_with([read, ("POST /a", json!({"requestBody": {"content": {"application/json": batch}}}))]);
+    let file = init(&api).unwrap();
+    assert!(file.contains("# Bind userId under `tools`"), "{file}");
+    assert_eq!(plan_of(&api, &switch_on(&file, "")).tools.len(), 2);
+}
+
+fn any_operation() -> impl Strategy<Value = (String, Value)> {
+    let method = prop::sample::select(&["GET", "GET", "POST", "DELETE"][..]);
+    let maybe = || prop::option::of(awkward_text());
+    (method, awkward_text(), maybe(), maybe(), awkward_text()).prop_map(|(method, path, id, tag, text)| {
+        let item = json!({"properties": {"id": {}, "bulk": {}, format!("{text}_id"): {}}});
+        let mut operation = json!({
+            "tags": Vec::from_iter(tag),
+            "summary": text,
+            "parameters": [{"name": format!("{text}user_id"), "in": "query"}],
+            "responses": replying(json!({"properties": {&text: {}, "data": item}})),
+        });
+        if let Some(id) = id {
+            operation["operationId"] = id.into();
+        }
+        (format!("{method} /{path}"), operation)
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded())]
+
+    #[test]
+    fn any_spec_gives_a_safe_file_whose_suggestions_all_hold(
+        operations in prop::collection::vec(any_operation(), 1..6),
+        title in awkward_text(),
+    ) {
+        let mut spec = spec_with(operations.clone());
+        spec["info"]["title"] = json!(title);
+        spec["tags"] = operations.iter().map(|(_, it)| json!({"name": it["tags"][0], "description": title})).collect();
+        let api = api_of(&spec);
+        let file = init(&api).unwrap();
+        prop_assert!(!file.contains(|c| c != '\n' && text::is_invisible(c)), "{}", file);
+
+        for tool in plan_of(&api, &file).tools {
+            prop_assert_eq!(plan::default_access(&api.operations[tool.operation]), Access::Read);
+            prop_assert_eq!(tool.definition.shape.summary, None);
+        }
+        let suggested = file.lines().filter(|line| ["# read", "# write", "# danger"].iter().any(|it| line.contains(it)));
+        prop_assert_eq!(plan_of(&api, &switch_on(&file, "")).tools.len(), suggested.count(), "{}", file);
+    }
+}

@@ -1,0 +1,61 @@
+//! What a server's `tools/list` will hold, short of its operator's settings.
+
+use crate::contract::{Listing, MOST_LISTED_TOOLS};
+use crate::plan::{Plan, Tool};
+
+const SEARCH_TOOLS: [&str; 4] = ["search_tools", "describe_tool", "call_read_tool", "call_write_tool"];
+
+#[derive(Debug)]
+pub struct Listed<'a> {
+    /// A model finds the tools by search, and only the pinned ones are listed.
+    pub searched: bool,
+    pub tools: Vec<&'a Tool>,
+    pub built_ins: Vec<&'static str>,
+}
+
+impl<'a> Listed<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        let all = Self::in_mode(plan, false);
+        let searched = match plan.service.listing {
+            Listing::All => false,
+            Listing::Search => true,
+            Listing::Auto => all.total() > MOST_LISTED_TOOLS,
+        };
+        if searched { Self::in_mode(plan, true) } else { all }
+    }
+
+    fn in_mode(plan: &'a Plan, searched: bool) -> Self {
+        let tools: Vec<_> = plan.tools.iter().filter(|tool| tool.pinned || !searched).collect();
+        let has_jobs = tools.iter().any(|tool| tool.definition.policy.background.is_some());
+        let mut built_ins = Vec::from_iter(SEARCH_TOOLS.into_iter().filter(|_| searched));
+        built_ins.push("read_result");
+        built_ins.extend(has_jobs.then_some("check_task"));
+        Self { searched, tools, built_ins }
+    }
+
+    pub fn total(&self) -> usize {
+        self.tools.len() + self.built_ins.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::{plan_of, reads};
+    use super::*;
+
+    #[test]
+    fn search_takes_over_past_forty_with_the_built_in_tools() {
+        for (tools, annotations, searched, total) in [
+            (39, "version: 1", false, 40),
+            (39, "tools: {get_thing_0: {background: true}}", true, 5),
+            (40, "version: 1", true, 5),
+            (40, "tools: {get_thing_0: {pinned: true}}", true, 6),
+            (40, "listing: all", false, 41),
+            (2, "listing: search", true, 5),
+        ] {
+            let plan = plan_of(&reads(tools), annotations);
+            let listed = Listed::of(&plan);
+            assert_eq!((listed.searched, listed.total()), (searched, total), "{tools}, {annotations}");
+        }
+    }
+}

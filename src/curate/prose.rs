@@ -1,0 +1,43 @@
+//! Numbers and lists, as they read in a sentence.
+
+use std::fmt::Display;
+
+/// As in `1 tool` and `3 tools`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+/// As in `a, b and c` or, past `most` items, `a, b and 7 more`.
+pub(super) fn some_of(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut named: Vec<_> = items.by_ref().take(most).map(|it| it.to_string()).collect();
+    let others = items.count();
+    named.extend((others > 0).then(|| format!("{others} more")));
+    match named.split_last() {
+        Some((last, before @ [_, ..])) => format!("{} and {last}", before.join(", ")),
+        _ => named.concat(),
+    }
+}
+
+pub(super) fn all_of(items: impl IntoIterator<Item = impl Display>) -> String {
+    some_of(items, usize::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_names_a_few_and_counts_the_rest() {
+        for (length, expected) in [
+            (0, ""),
+            (1, "1"),
+            (2, "1 and 2"),
+            (3, "1, 2 and 3"),
+            (9, "1, 2, 3 and 6 more"),
+        ] {
+            assert_eq!(some_of(1..=length, 3), expected);
+        }
+    }
+}
