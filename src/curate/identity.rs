@@ -9,13 +9,29 @@ use crate::plan::{Field, FieldType, Plan, Tool, words};
 
 /// Those for whom a call is made, if an argument gives their id.
 const PARTIES: &[&str] = &[
-    "account", "actor", "company", "merchant", "org", "organisation", "organization", "owner",
-    "tenant", "user", "workspace",
+    "account",
+    "actor",
+    "company",
+    "merchant",
+    "org",
+    "organisation",
+    "organization",
+    "owner",
+    "tenant",
+    "user",
+    "workspace",
 ];
 
 const ID_ENDINGS: &[&str] = &["uuid", "guid", "sid", "id"];
 
-const WHOLE_NAMES: &[&str] = &["actas", "impersonate", "onbehalfof", "runas", "sudo", "tenant"];
+const WHOLE_NAMES: &[&str] = &[
+    "actas",
+    "impersonate",
+    "onbehalfof",
+    "runas",
+    "sudo",
+    "tenant",
+];
 
 /// An argument, and the tools that leave it to the model.
 #[derive(Debug)]
@@ -42,22 +58,34 @@ pub(super) fn unbound(plan: &Plan) -> Vec<Unbound<'_>> {
         }
     }
     takers.sort_by_cached_key(|_, tools| Reverse(tools.len()));
-    takers.into_iter().map(|(argument, tools)| Unbound { argument, tools }).collect()
+    takers
+        .into_iter()
+        .map(|(argument, tools)| Unbound { argument, tools })
+        .collect()
 }
 
 fn is_identity(field: &Field) -> bool {
     let name = words::squashed(&field.name);
     let name = name.strip_prefix('x').unwrap_or(&name);
     // `user_sid` is an id, while `usersId` and `userIds` are not one user's.
-    let mut parties = ID_ENDINGS.iter().filter_map(|ending| name.strip_suffix(ending));
-    matches!(field.kind, FieldType::String | FieldType::Integer | FieldType::Number | FieldType::Json)
-        && (WHOLE_NAMES.contains(&name) || parties.any(|party| PARTIES.contains(&party)))
+    let mut parties = ID_ENDINGS
+        .iter()
+        .filter_map(|ending| name.strip_suffix(ending));
+    matches!(
+        field.kind,
+        FieldType::String | FieldType::Integer | FieldType::Number | FieldType::Json
+    ) && (WHOLE_NAMES.contains(&name) || parties.any(|party| PARTIES.contains(&party)))
 }
 
 /// Its values are enumerated, or the tool is about that very user, whom another tool looks up.
 fn is_meant_as_a_choice(tool: &Tool, argument: &str) -> bool {
     let properties = tool.definition.input_schema.get("properties");
     let schema = properties.and_then(|all| all.get(argument));
-    let is_subject = tool.definition.request.path.ends_with(&format!("{{{argument}}}"));
-    schema.is_some_and(|schema| schema.get("enum").is_some()) || (is_subject && !tool.suppliers.is_empty())
+    let is_subject = tool
+        .definition
+        .request
+        .path
+        .ends_with(&format!("{{{argument}}}"));
+    schema.is_some_and(|schema| schema.get("enum").is_some())
+        || (is_subject && !tool.suppliers.is_empty())
 }

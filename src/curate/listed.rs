@@ -3,7 +3,12 @@
 use crate::contract::{Listing, MOST_LISTED_TOOLS};
 use crate::plan::{Plan, Tool};
 
-const SEARCH_TOOLS: [&str; 4] = ["search_tools", "describe_tool", "call_read_tool", "call_write_tool"];
+const SEARCH_TOOLS: [&str; 4] = [
+    "search_tools",
+    "describe_tool",
+    "call_read_tool",
+    "call_write_tool",
+];
 
 #[derive(Debug)]
 pub struct Listed<'a> {
@@ -21,16 +26,30 @@ impl<'a> Listed<'a> {
             Listing::Search => true,
             Listing::Auto => all.total() > MOST_LISTED_TOOLS,
         };
-        if searched { Self::in_mode(plan, true) } else { all }
+        if searched {
+            Self::in_mode(plan, true)
+        } else {
+            all
+        }
     }
 
     fn in_mode(plan: &'a Plan, searched: bool) -> Self {
-        let tools: Vec<_> = plan.tools.iter().filter(|tool| tool.pinned || !searched).collect();
-        let has_jobs = tools.iter().any(|tool| tool.definition.policy.background.is_some());
+        let tools: Vec<_> = plan
+            .tools
+            .iter()
+            .filter(|tool| tool.pinned || !searched)
+            .collect();
+        let has_jobs = tools
+            .iter()
+            .any(|tool| tool.definition.policy.background.is_some());
         let mut built_ins = Vec::from_iter(SEARCH_TOOLS.into_iter().filter(|_| searched));
         built_ins.push("read_result");
         built_ins.extend(has_jobs.then_some("check_task"));
-        Self { searched, tools, built_ins }
+        Self {
+            searched,
+            tools,
+            built_ins,
+        }
     }
 
     pub fn total(&self) -> usize {
@@ -55,7 +74,11 @@ mod tests {
         ] {
             let plan = plan_of(&reads(tools), annotations);
             let listed = Listed::of(&plan);
-            assert_eq!((listed.searched, listed.total()), (searched, total), "{tools}, {annotations}");
+            assert_eq!(
+                (listed.searched, listed.total()),
+                (searched, total),
+                "{tools}, {annotations}"
+            );
         }
     }
 }

@@ -34,23 +34,61 @@ pub(super) fn api_with(operations: impl IntoIterator<Item = (impl AsRef<str>, Va
 /// So many well-described reads, named `get_thing_0` and so on.
 pub(super) fn reads(number: usize) -> Api {
     api_with((0..number).map(|n| {
-        let operation = json!({"operationId": format!("get_thing_{n}"), "summary": format!("Read shelf {n}")});
+        let operation =
+            json!({"operationId": format!("get_thing_{n}"), "summary": format!("Read shelf {n}")});
         (format!("GET /shelf{n}"), operation)
     }))
 }
 
 pub(super) fn helpdesk() -> (Api, Plan) {
     let api = normalise::from_text(include_str!("../../examples/helpdesk/openapi.yaml")).unwrap();
-    let plan = plan_of(&api, include_str!("../../examples/helpdesk/openapi.mcp.yaml"));
+    let plan = plan_of(
+        &api,
+        include_str!("../../examples/helpdesk/openapi.mcp.yaml"),
+    );
     (api, plan)
 }
 
 /// Text that is likely to mean something to YAML, to a selector or to a terminal.
 pub(super) fn awkward_text() -> impl Strategy<Value = String> {
     const PIECES: &[&str] = &[
-        "a", "id", "get", "send", "tag:", "GET /", "no", "null", "1e3", " ", "\n", "\r", "\t", "#",
-        ": ", "- ", "*", "\\", "\"", "'", ",", ".", "?", "[]", "{", "}", "/", "<<", "$", "é", "工单",
-        "\u{1b}[2J", "\u{85}", "\u{2028}", "\u{202e}", "\u{ffff}", "\nallow: ['*']\n",
+        "a",
+        "id",
+        "get",
+        "send",
+        "tag:",
+        "GET /",
+        "no",
+        "null",
+        "1e3",
+        " ",
+        "\n",
+        "\r",
+        "\t",
+        "#",
+        ": ",
+        "- ",
+        "*",
+        "\\",
+        "\"",
+        "'",
+        ",",
+        ".",
+        "?",
+        "[]",
+        "{",
+        "}",
+        "/",
+        "<<",
+        "$",
+        "é",
+        "工单",
+        "\u{1b}[2J",
+        "\u{85}",
+        "\u{2028}",
+        "\u{202e}",
+        "\u{ffff}",
+        "\nallow: ['*']\n",
     ];
     let piece = prop_oneof![
         9 => prop::sample::select(PIECES).prop_map(str::to_owned),

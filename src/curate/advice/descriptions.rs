@@ -9,13 +9,71 @@ const MOST_VAGUE_WORDS: usize = 8;
 
 /// Words that could describe any tool.
 const EMPTY_WORDS: &[&str] = &[
-    "a", "action", "add", "all", "an", "api", "by", "call", "calls", "create", "data", "delete",
-    "description", "details", "do", "does", "endpoint", "fetch", "fixme", "for", "get", "gets",
-    "handle", "handler", "handles", "here", "id", "info", "information", "it", "item", "items",
-    "list", "method", "misc", "n", "no", "none", "object", "of", "one", "operation", "patch",
-    "post", "process", "put", "query", "request", "resource", "retrieve", "return", "returns",
-    "some", "something", "string", "stuff", "summary", "tbd", "test", "the", "thing", "things",
-    "this", "todo", "update",
+    "a",
+    "action",
+    "add",
+    "all",
+    "an",
+    "api",
+    "by",
+    "call",
+    "calls",
+    "create",
+    "data",
+    "delete",
+    "description",
+    "details",
+    "do",
+    "does",
+    "endpoint",
+    "fetch",
+    "fixme",
+    "for",
+    "get",
+    "gets",
+    "handle",
+    "handler",
+    "handles",
+    "here",
+    "id",
+    "info",
+    "information",
+    "it",
+    "item",
+    "items",
+    "list",
+    "method",
+    "misc",
+    "n",
+    "no",
+    "none",
+    "object",
+    "of",
+    "one",
+    "operation",
+    "patch",
+    "post",
+    "process",
+    "put",
+    "query",
+    "request",
+    "resource",
+    "retrieve",
+    "return",
+    "returns",
+    "some",
+    "something",
+    "string",
+    "stuff",
+    "summary",
+    "tbd",
+    "test",
+    "the",
+    "thing",
+    "things",
+    "this",
+    "todo",
+    "update",
 ];
 
 /// No tool stands in more than one list.
@@ -47,7 +105,9 @@ pub(super) fn faults(tools: &[Tool]) -> Faults<'_> {
 /// The description without the group that opens it and the suppliers that close it.
 pub(super) fn own_text(tool: &Tool) -> &str {
     let text = tool.description.as_str();
-    let after_group = text.strip_prefix(&tool.group).and_then(|rest| rest.strip_prefix(": "));
+    let after_group = text
+        .strip_prefix(&tool.group)
+        .and_then(|rest| rest.strip_prefix(": "));
     let text = after_group.unwrap_or(text);
     match text.rsplit_once(" Get ") {
         Some((own, _)) if !tool.suppliers.is_empty() => own,
@@ -57,7 +117,12 @@ pub(super) fn own_text(tool: &Tool) -> &str {
 
 /// Where the spec says nothing, the plan makes a sentence that ends in the route.
 fn is_stand_in(tool: &Tool, text: &str) -> bool {
-    let before_route = |end| text.strip_suffix(end)?.strip_suffix(&tool.path)?.strip_suffix(' ')?.strip_suffix(&tool.method);
+    let before_route = |end| {
+        text.strip_suffix(end)?
+            .strip_suffix(&tool.path)?
+            .strip_suffix(' ')?
+            .strip_suffix(&tool.method)
+    };
     before_route(".") == Some("Calls ") || before_route(").").is_some_and(|it| it.ends_with(" ("))
 }
 
@@ -72,7 +137,10 @@ fn is_vague(tool: &Tool, text: &str) -> bool {
         return text.chars().filter(|c| c.is_alphanumeric()).count() < FEWEST_CHARACTERS;
     }
     let text = words::snake(text);
-    let only_repeats_the_name = || text.split('_').all(|word| tool.name.split('_').any(|it| it == word));
+    let only_repeats_the_name = || {
+        text.split('_')
+            .all(|word| tool.name.split('_').any(|it| it == word))
+    };
     spaced == 1
         || (spaced == 2 && only_repeats_the_name())
         || text.split('_').all(|word| EMPTY_WORDS.contains(&word))

@@ -23,19 +23,28 @@ pub fn advice(plan: &Plan) -> Vec<String> {
         too_many(plan),
         undescribed("No description", &faults.missing),
         undescribed("Vague description", &faults.vague),
-        alike("Same description", &faults.shared, "Give each a `description` that sets it apart."),
+        alike(
+            "Same description",
+            &faults.shared,
+            "Give each a `description` that sets it apart.",
+        ),
         alike(
             "Names that mean the same",
             &synonyms::sets(&plan.tools),
             "Drop one, give it another `name`, or name the other in its `description`.",
         ),
     ];
-    findings.iter().flatten().map(|line| Printable(line).to_string()).collect()
+    findings
+        .iter()
+        .flatten()
+        .map(|line| Printable(line).to_string())
+        .collect()
 }
 
 fn no_tools(plan: &Plan) -> Option<String> {
     let remedy = "Add operations to `allow`; `inspect` says why each is skipped.";
-    (plan.tools.is_empty() && !plan.skipped.is_empty()).then(|| format!("No operation is served. {remedy}"))
+    (plan.tools.is_empty() && !plan.skipped.is_empty())
+        .then(|| format!("No operation is served. {remedy}"))
 }
 
 fn unbound(plan: &Plan) -> Option<String> {

@@ -24,20 +24,28 @@ pub(super) fn sets(tools: &[Tool]) -> Vec<Vec<&Tool>> {
             continue;
         };
         for meaning in meanings {
-            by_sense.entry((meaning, object.clone())).or_default().push(tool);
+            by_sense
+                .entry((meaning, object.clone()))
+                .or_default()
+                .push(tool);
         }
     }
     // `find` and `query` meet under two meanings.
     let mut reported = HashSet::new();
-    let sets = by_sense.into_values().filter(|set| set.len() > 1 && !is_explained(set));
-    sets.filter(|set| reported.insert(set.first().map(|tool| &tool.name))).collect()
+    let sets = by_sense
+        .into_values()
+        .filter(|set| set.len() > 1 && !is_explained(set));
+    sets.filter(|set| reported.insert(set.first().map(|tool| &tool.name)))
+        .collect()
 }
 
 /// What the first verb of a name may mean, and the other words.
 fn sense(name: &str) -> Option<(&'static [Meaning], String)> {
     let mut words: Vec<_> = name.split('_').collect();
     let verbs = words.iter().enumerate();
-    let (position, meanings) = verbs.filter_map(|(at, word)| Some((at, meanings(word, at == 0)?))).next()?;
+    let (position, meanings) = verbs
+        .filter_map(|(at, word)| Some((at, meanings(word, at == 0)?)))
+        .next()?;
     words.remove(position);
     Some((meanings, words.join("_")))
 }

@@ -34,20 +34,35 @@ fn descriptions_must_say_something() {
         ("Current profile", None),
         ("查询当前用户", None),
     ] {
-        let api = api_with([("GET /me", json!({"operationId": "getUser", "summary": summary}))]);
+        let api = api_with([(
+            "GET /me",
+            json!({"operationId": "getUser", "summary": summary}),
+        )]);
         check(&api, "version: 1", expected);
     }
 }
 
 #[test]
 fn a_group_and_a_supplier_do_not_pass_for_a_description() {
-    let api = api_with([("GET /pets", json!({"summary": "List the pets for sale"})), ("GET /pets/{id}", json!({}))]);
-    check(&api, "groups: {pet: {match: '/**'}}", Some("No description: pet_get_pets_id."));
+    let api = api_with([
+        ("GET /pets", json!({"summary": "List the pets for sale"})),
+        ("GET /pets/{id}", json!({})),
+    ]);
+    check(
+        &api,
+        "groups: {pet: {match: '/**'}}",
+        Some("No description: pet_get_pets_id."),
+    );
 }
 
 #[test]
 fn two_tools_must_not_read_the_same() {
-    let api = api_with(["a", "b"].map(|id| (format!("GET /{id}"), json!({"operationId": id, "summary": "Show the stock"}))));
+    let api = api_with(["a", "b"].map(|id| {
+        (
+            format!("GET /{id}"),
+            json!({"operationId": id, "summary": "Show the stock"}),
+        )
+    }));
     check(&api, "version: 1", Some("Same description: a beside b."));
 }
 
@@ -66,12 +81,22 @@ fn only_verbs_of_one_meaning_are_synonyms() {
         ("get_user", "query_order", false),
     ] {
         let api = api_with([
-            ("POST /a", json!({"operationId": one, "summary": "Acts in one way"})),
-            ("POST /b", json!({"operationId": other, "summary": "Acts in another way"})),
+            (
+                "POST /a",
+                json!({"operationId": one, "summary": "Acts in one way"}),
+            ),
+            (
+                "POST /b",
+                json!({"operationId": other, "summary": "Acts in another way"}),
+            ),
         ]);
         let expected = format!("Names that mean the same: {one} beside {other}.");
         check(&api, "version: 1", alike.then_some(&expected));
-        check(&api, &format!("tools: {{{one}: {{description: Faster than {other}}}}}"), None);
+        check(
+            &api,
+            &format!("tools: {{{one}: {{description: Faster than {other}}}}}"),
+            None,
+        );
     }
 }
 
@@ -81,7 +106,11 @@ fn only_listed_tools_can_be_too_many() {
     check(&reads(21), "version: 1", Some("21 tools are listed"));
     check(&reads(21), "listing: search", None);
     check(&reads(50), "version: 1", None);
-    check(&reads(50), "defaults: {pinned: true}", Some("50 tools are listed"));
+    check(
+        &reads(50),
+        "defaults: {pinned: true}",
+        Some("50 tools are listed"),
+    );
     check(&reads(1), "allow: []", Some("No operation is served."));
 }
 
@@ -96,9 +125,16 @@ fn an_identity_should_be_bound() {
         ("order_id", "{description: Which}", false),
     ] {
         let parameter = json!({"name": name, "in": "query", "schema": {"type": "string"}});
-        let api = api_with([("GET /a", json!({"summary": "List open orders", "parameters": [parameter]}))]);
+        let api = api_with([(
+            "GET /a",
+            json!({"summary": "List open orders", "parameters": [parameter]}),
+        )]);
         let expected = format!("The model chooses `{name}` (in get_a).");
-        check(&api, &format!("defaults: {{params: {{{name}: {rule}}}}}"), is_flagged.then_some(&expected));
+        check(
+            &api,
+            &format!("defaults: {{params: {{{name}: {rule}}}}}"),
+            is_flagged.then_some(&expected),
+        );
     }
 }
 
@@ -106,7 +142,10 @@ fn an_identity_should_be_bound() {
 fn a_user_who_is_looked_up_is_no_identity() {
     let api = api_with([
         ("GET /users", json!({"summary": "List the team's members"})),
-        ("GET /users/{user_id}", json!({"summary": "Show one member"})),
+        (
+            "GET /users/{user_id}",
+            json!({"summary": "Show one member"}),
+        ),
     ]);
     check(&api, "version: 1", None);
 }
@@ -114,5 +153,9 @@ fn a_user_who_is_looked_up_is_no_identity() {
 #[test]
 fn a_large_spec_gets_a_digest() {
     let api = api_with((0..200).map(|n| (format!("GET /a{n}"), json!({}))));
-    check(&api, "version: 1", Some("No description: get_a0, get_a1, get_a2 and 197 more."));
+    check(
+        &api,
+        "version: 1",
+        Some("No description: get_a0, get_a1, get_a2 and 197 more."),
+    );
 }

@@ -15,23 +15,44 @@ const WIDEST_COLUMN: usize = 48;
 
 pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
     let mut yaml = Yaml::default();
-    yaml.note(0, "Only these operations become tools. Reads are on: delete the lines that you do not need.");
-    yaml.note(0, "Writes are off. Once on, those marked `danger` ask for a confirmation before each call.");
+    yaml.note(
+        0,
+        "Only these operations become tools. Reads are on: delete the lines that you do not need.",
+    );
+    yaml.note(
+        0,
+        "Writes are off. Once on, those marked `danger` ask for a confirmation before each call.",
+    );
     let listed: usize = entries.values().map(Vec::len).sum();
     let unlisted = plan.skipped.len() + plan.tools.len() - listed;
     if unlisted > 0 {
-        yaml.note(0, format!("Left out as deprecated or unusable: {}.", count(unlisted, "operation")));
+        yaml.note(
+            0,
+            format!(
+                "Left out as deprecated or unusable: {}.",
+                count(unlisted, "operation")
+            ),
+        );
     }
     // Only between brackets can a list hold nothing but comments.
-    let has_reads = entries.values().flatten().any(|entry| entry.tool.access == Access::Read);
-    let (opening, before, after) = if has_reads { ("allow:", "- ", "") } else { ("allow: [", "", ",") };
+    let has_reads = entries
+        .values()
+        .flatten()
+        .any(|entry| entry.tool.access == Access::Read);
+    let (opening, before, after) = if has_reads {
+        ("allow:", "- ", "")
+    } else {
+        ("allow: [", "", ",")
+    };
     yaml.line(0, opening);
     for (position, (group, entries)) in entries.iter().enumerate() {
         if position > 0 {
             yaml.blank();
         }
         yaml.note(1, group);
-        write_group(&mut yaml, entries, |selector| format!("{before}{}{after}", yaml::scalar(selector)));
+        write_group(&mut yaml, entries, |selector| {
+            format!("{before}{}{after}", yaml::scalar(selector))
+        });
     }
     if !has_reads {
         yaml.line(1, "]");
@@ -40,10 +61,16 @@ pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
 }
 
 fn write_group(yaml: &mut Yaml, entries: &[Entry<'_>], item: impl Fn(&str) -> String) {
-    let mut rows: Vec<_> = entries.iter().map(|entry| (access(entry), item(&entry.selector), entry)).collect();
+    let mut rows: Vec<_> = entries
+        .iter()
+        .map(|entry| (access(entry), item(&entry.selector), entry))
+        .collect();
     rows.sort_by_key(|(access, ..)| *access);
     let widths = rows.iter().map(|(_, item, _)| item.chars().count());
-    let widest = widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or_default();
+    let widest = widths
+        .filter(|width| *width <= WIDEST_COLUMN)
+        .max()
+        .unwrap_or_default();
     for (access, item, entry) in rows {
         let is_on = access == Access::Read;
         let width = widest + usize::from(is_on);
@@ -62,7 +89,9 @@ fn access(entry: &Entry<'_>) -> Access {
 
 fn gist(entry: &Entry<'_>) -> String {
     let texts = [&entry.operation.summary, &entry.operation.description];
-    let mut texts = texts.into_iter().map(|markup| text::plain(markup, LONGEST_GIST));
+    let mut texts = texts
+        .into_iter()
+        .map(|markup| text::plain(markup, LONGEST_GIST));
     match texts.find(|text| !text.is_empty()) {
         Some(text) => text::first_sentence(&text).to_owned(),
         None if entry.operation.id.is_some() => entry.tool.route(),

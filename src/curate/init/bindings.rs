@@ -13,7 +13,10 @@ pub(super) fn section(api: &Api, plan: &Plan) -> Yaml {
     let mut yaml = Yaml::default();
     if !all.is_empty() {
         yaml.note(0, "These arguments seem to say whom a call is for. Once bound, the model cannot choose them.");
-        yaml.note(0, "Over HTTP, \"claim:sub\" takes the value from each caller's token.");
+        yaml.note(
+            0,
+            "Over HTTP, \"claim:sub\" takes the value from each caller's token.",
+        );
         yaml.line(0, "defaults:");
         yaml.line(1, "params:");
     }
@@ -25,21 +28,45 @@ pub(super) fn section(api: &Api, plan: &Plan) -> Yaml {
 
 fn write(yaml: &mut Yaml, api: &Api, plan: &Plan, unbound: &Unbound<'_>) {
     let argument = unbound.argument;
-    if let Some(tool) = plan.tools.iter().find(|tool| has_inside_its_body(api, tool, argument)) {
+    if let Some(tool) = plan
+        .tools
+        .iter()
+        .find(|tool| has_inside_its_body(api, tool, argument))
+    {
         let route = tool.route();
-        return yaml.note(2, format!("Bind {argument} under `tools`: no rule can reach it in the body of {route}."));
+        return yaml.note(
+            2,
+            format!("Bind {argument} under `tools`: no rule can reach it in the body of {route}."),
+        );
     }
     let source = yaml::scalar(&format!("env:{}", unbound.variable(plan)));
     let comment = yaml::comment(&format!("in {}", count(unbound.tools.len(), "tool")));
-    yaml.suggestion(2, format!("{}: {{from: {source}}}  {comment}", yaml::scalar(argument)));
+    yaml.suggestion(
+        2,
+        format!("{}: {{from: {source}}}  {comment}", yaml::scalar(argument)),
+    );
 }
 
 /// The plan refuses a binding that a model could get round through the one argument `body`.
 fn has_inside_its_body(api: &Api, tool: &Tool, name: &str) -> bool {
     let body = tool.definition.request.body.as_ref();
     let is_whole = body.is_some_and(|body| matches!(body.arguments, BodyArguments::Whole(_)));
-    let signature = api.operations.get(tool.operation).and_then(|it| it.signature.as_ref().ok());
-    let contents = signature.and_then(|it| it.body.as_ref()).into_iter().flat_map(|body| &body.content);
-    let holds_it = |body| matches!(schema::field(body, &[name.to_owned()], &api.schemas), Lookup::Found(_));
-    is_whole && contents.filter_map(|content| content.schema.as_ref()).any(holds_it)
+    let signature = api
+        .operations
+        .get(tool.operation)
+        .and_then(|it| it.signature.as_ref().ok());
+    let contents = signature
+        .and_then(|it| it.body.as_ref())
+        .into_iter()
+        .flat_map(|body| &body.content);
+    let holds_it = |body| {
+        matches!(
+            schema::field(body, &[name.to_owned()], &api.schemas),
+            Lookup::Found(_)
+        )
+    };
+    is_whole
+        && contents
+            .filter_map(|content| content.schema.as_ref())
+            .any(holds_it)
 }

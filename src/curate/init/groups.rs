@@ -14,11 +14,23 @@ const LONGEST_DESCRIPTION: usize = 100;
 type Groups = IndexMap<String, IndexSet<String>>;
 
 pub(super) fn section(api: &Api, index: &Index<'_>) -> Yaml {
-    let served = api.operations.iter().filter(|it| !it.deprecated && it.signature.is_ok());
+    let served = api
+        .operations
+        .iter()
+        .filter(|it| !it.deprecated && it.signature.is_ok());
     let (mut groups, mut untagged) = (Groups::new(), Vec::new());
     for operation in served {
-        match operation.tags.iter().find_map(|tag| Some((name_of(tag)?, tag.trim()))) {
-            Some((name, tag)) => drop(groups.entry(name).or_default().insert(format!("tag:{}", Selector::escape(tag)))),
+        match operation
+            .tags
+            .iter()
+            .find_map(|tag| Some((name_of(tag)?, tag.trim())))
+        {
+            Some((name, tag)) => drop(
+                groups
+                    .entry(name)
+                    .or_default()
+                    .insert(format!("tag:{}", Selector::escape(tag))),
+            ),
             None => untagged.push(operation),
         }
     }
@@ -39,14 +51,23 @@ fn name_of(text: &str) -> Option<String> {
 
 /// A segment that only one operation has would just repeat that tool's name, and makes no group.
 fn by_path(operations: &[&Operation]) -> Groups {
-    let paths: Vec<Vec<_>> = operations.iter().map(|operation| topics(&operation.path).collect()).collect();
+    let paths: Vec<Vec<_>> = operations
+        .iter()
+        .map(|operation| topics(&operation.path).collect())
+        .collect();
     let depth = shared_depth(&paths);
     let mut members = IndexMap::<_, Vec<_>>::new();
     for (name, opening) in paths.iter().filter_map(|topics| topics.get(depth)) {
-        members.entry(name.clone()).or_default().push(format!("{}/**", Selector::escape(opening)));
+        members
+            .entry(name.clone())
+            .or_default()
+            .push(format!("{}/**", Selector::escape(opening)));
     }
     members.retain(|_, selectors| selectors.len() > 1);
-    members.into_iter().map(|(name, selectors)| (name, selectors.into_iter().collect())).collect()
+    members
+        .into_iter()
+        .map(|(name, selectors)| (name, selectors.into_iter().collect()))
+        .collect()
 }
 
 /// The name of each segment that says what a path is about, and the path up to its end.
@@ -54,10 +75,15 @@ fn topics(key: &str) -> impl Iterator<Item = (String, &str)> {
     /// Further segments are too particular to name a group.
     const MOST: usize = 4;
     let path = template(key);
-    let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+    let ends = path
+        .match_indices('/')
+        .map(|(at, _)| at)
+        .chain([path.len()]);
     let topics = ends.filter_map(|end| {
         let opening = path.get(..end)?;
-        let (_, segment) = opening.rsplit_once('/').filter(|(_, it)| is_meaningful(it))?;
+        let (_, segment) = opening
+            .rsplit_once('/')
+            .filter(|(_, it)| is_meaningful(it))?;
         Some((name_of(segment)?, opening))
     });
     topics.take(MOST)
@@ -67,26 +93,46 @@ fn topics(key: &str) -> impl Iterator<Item = (String, &str)> {
 fn shared_depth(paths: &[Vec<(String, &str)>]) -> usize {
     let is_shared = |depth: &usize| {
         let first = paths.first().and_then(|topics| topics.get(*depth));
-        first.is_some() && paths.iter().all(|topics| topics.get(*depth) == first && topics.len() > depth + 1)
+        first.is_some()
+            && paths
+                .iter()
+                .all(|topics| topics.get(*depth) == first && topics.len() > depth + 1)
     };
     (0..).take_while(is_shared).count()
 }
 
 fn write(api: &Api, groups: &Groups) -> Yaml {
-    let tags = api.tags.iter().rev().filter_map(|tag| Some((name_of(&tag.name)?, &tag.description)));
+    let tags = api
+        .tags
+        .iter()
+        .rev()
+        .filter_map(|tag| Some((name_of(&tag.name)?, &tag.description)));
     let descriptions: IndexMap<_, _> = tags.collect();
     let mut yaml = Yaml::default();
     if !groups.is_empty() {
-        yaml.note(0, "A group's key opens the names of its tools, so keep it short.");
+        yaml.note(
+            0,
+            "A group's key opens the names of its tools, so keep it short.",
+        );
         yaml.line(0, "groups:");
     }
     for (name, selectors) in groups {
-        let about = descriptions.get(name).map(|about| text::plain(about, LONGEST_DESCRIPTION)).unwrap_or_default();
+        let about = descriptions
+            .get(name)
+            .map(|about| text::plain(about, LONGEST_DESCRIPTION))
+            .unwrap_or_default();
         let about = match text::first_sentence(&about).trim() {
             "" => String::new(),
             about => format!(", description: {}", yaml::scalar(about)),
         };
-        yaml.line(1, format!("{}: {{match: {}{about}}}", yaml::scalar(name), yaml::list(selectors)));
+        yaml.line(
+            1,
+            format!(
+                "{}: {{match: {}{about}}}",
+                yaml::scalar(name),
+                yaml::list(selectors)
+            ),
+        );
     }
     yaml
 }

@@ -5,15 +5,44 @@ use crate::plan::{Tool, words};
 
 /// Acts that reach other people or running systems, and are hard to take back.
 const FAR_REACHING: &[&str] = &[
-    "approve", "ban", "broadcast", "deactivate", "deploy", "disable", "execute", "grant", "invite",
-    "kick", "kill", "merge", "publish", "reboot", "restart", "rollback", "rotate", "send",
-    "shutdown", "stop", "suspend", "truncate", "void",
+    "approve",
+    "ban",
+    "broadcast",
+    "deactivate",
+    "deploy",
+    "disable",
+    "execute",
+    "grant",
+    "invite",
+    "kick",
+    "kill",
+    "merge",
+    "publish",
+    "reboot",
+    "restart",
+    "rollback",
+    "rotate",
+    "send",
+    "shutdown",
+    "stop",
+    "suspend",
+    "truncate",
+    "void",
 ];
 
 /// Acts that move money, or destroy much at once.
 const GRAVE: &[&str] = &[
-    "charge", "destroy", "erase", "pay", "payment", "payout", "purge", "refund", "terminate",
-    "transfer", "wipe",
+    "charge",
+    "destroy",
+    "erase",
+    "pay",
+    "payment",
+    "payout",
+    "purge",
+    "refund",
+    "terminate",
+    "transfer",
+    "wipe",
 ];
 
 /// After one of these, a word such as `merge` is a noun.
@@ -39,13 +68,26 @@ impl Guard {
 pub(super) fn suggest(tool: &Tool) -> Option<Guard> {
     let name = words::snake(tool.operation_id.as_deref().unwrap_or(&tool.path));
     let is_grave = |word: &str| GRAVE.contains(&word.strip_suffix('s').unwrap_or(word));
-    let mut verbs = name.split('_').take_while(|word| !PLAIN_VERBS.contains(word));
+    let mut verbs = name
+        .split('_')
+        .take_while(|word| !PLAIN_VERBS.contains(word));
     // Without annotations, only a POST whose name says that it reads stays out of the ledger.
-    let polls = matches!(tool.definition.policy.repetition, Repetition::Effectful { recorded: false, .. });
+    let polls = matches!(
+        tool.definition.policy.repetition,
+        Repetition::Effectful {
+            recorded: false,
+            ..
+        }
+    );
     match tool.access {
         Access::Read => None,
         _ if polls => Some(Guard::ReadOnly),
-        Access::Write => verbs.any(|word| FAR_REACHING.contains(&word)).then_some(Guard::Confirm),
-        Access::Danger => name.split('_').any(is_grave).then_some(Guard::ConfirmByPerson),
+        Access::Write => verbs
+            .any(|word| FAR_REACHING.contains(&word))
+            .then_some(Guard::Confirm),
+        Access::Danger => name
+            .split('_')
+            .any(is_grave)
+            .then_some(Guard::ConfirmByPerson),
     }
 }

@@ -50,7 +50,10 @@ pub fn init(api: &Api) -> Result<String, Vec<Diagnostic>> {
         allow::section(&plan, &entries),
         tools::section(api, &entries),
     ];
-    let sections = sections.iter().map(Yaml::to_string).filter(|text| !text.is_empty());
+    let sections = sections
+        .iter()
+        .map(Yaml::to_string)
+        .filter(|text| !text.is_empty());
     Ok(sections.collect::<Vec<_>>().join("\n"))
 }
 
@@ -64,7 +67,11 @@ fn entries<'a>(api: &'a Api, index: &Index<'_>, plan: &'a Plan) -> Entries<'a> {
             guard: guards::suggest(tool),
         })
     };
-    let mut entries: Entries<'_> = plan.groups.iter().map(|group| (group.name.as_str(), Vec::new())).collect();
+    let mut entries: Entries<'_> = plan
+        .groups
+        .iter()
+        .map(|group| (group.name.as_str(), Vec::new()))
+        .collect();
     for entry in plan.tools.iter().filter_map(entry) {
         entries.entry(&entry.tool.group).or_default().push(entry);
     }
@@ -76,10 +83,19 @@ fn opening(plan: &Plan) -> Yaml {
     let mut yaml = Yaml::default();
     yaml.note(0, format!("yaml-language-server: $schema={SCHEMA_FILE}"));
     yaml.note(0, "");
-    yaml.note(0, format!("Annotations for {}", text::cut(&plan.title, LONGEST_TITLE)));
+    yaml.note(
+        0,
+        format!("Annotations for {}", text::cut(&plan.title, LONGEST_TITLE)),
+    );
     yaml.note(0, "");
-    yaml.note(0, "A line that opens with # and no space is a suggestion: delete the # to switch it on.");
-    yaml.note(0, "`openapi2mcp inspect` shows the tools that this file gives.");
+    yaml.note(
+        0,
+        "A line that opens with # and no space is a suggestion: delete the # to switch it on.",
+    );
+    yaml.note(
+        0,
+        "`openapi2mcp inspect` shows the tools that this file gives.",
+    );
     yaml.blank();
     yaml.line(0, format!("version: {VERSION}"));
     yaml.suggestion(0, format!("name: {}", yaml::scalar(&plan.name)));

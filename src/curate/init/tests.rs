@@ -7,11 +7,17 @@ use crate::curate::testing::{api_of, api_with, awkward_text, helpdesk, plan_of, 
 
 /// Deletes the `#` of each suggestion that holds `wanted`.
 fn switch_on(file: &str, wanted: &str) -> String {
-    let is_suggestion = |line: &str| line.trim_start().strip_prefix('#').is_some_and(|rest| !rest.is_empty() && !rest.starts_with(' '));
-    let lines = file.lines().map(|line| match is_suggestion(line) && line.contains(wanted) {
-        true => line.replacen('#', "", 1) + "\n",
-        false => format!("{line}\n"),
-    });
+    let is_suggestion = |line: &str| {
+        line.trim_start()
+            .strip_prefix('#')
+            .is_some_and(|rest| !rest.is_empty() && !rest.starts_with(' '))
+    };
+    let lines = file
+        .lines()
+        .map(|line| match is_suggestion(line) && line.contains(wanted) {
+            true => line.replacen('#', "", 1) + "\n",
+            false => format!("{line}\n"),
+        });
     lines.collect()
 }
 
@@ -19,7 +25,10 @@ fn switch_on(file: &str, wanted: &str) -> String {
 fn served(api: &Api, wanted: Option<&str>) -> Vec<String> {
     let file = init(api).unwrap();
     let plan = plan_of(api, &wanted.map(|it| switch_on(&file, it)).unwrap_or(file));
-    plan.tools.iter().map(|tool| format!("{}:{}", tool.name, tool.access.as_str())).collect()
+    plan.tools
+        .iter()
+        .map(|tool| format!("{}:{}", tool.name, tool.access.as_str()))
+        .collect()
 }
 
 fn named(id: &str) -> Value {
@@ -31,14 +40,20 @@ fn replying(schema: Value) -> Value {
 }
 
 fn object(names: &str) -> Value {
-    let properties = names.split(' ').map(|name| (name.to_owned(), json!({"type": "string"})));
+    let properties = names
+        .split(' ')
+        .map(|name| (name.to_owned(), json!({"type": "string"})));
     json!({"type": "object", "properties": serde_json::Map::from_iter(properties)})
 }
 
 #[test]
 fn the_help_desk_starts_with_its_reads_and_gains_a_write_by_one_edit() {
     let (api, _) = helpdesk();
-    let reads = ["tickets_list_tickets:read", "tickets_get_ticket:read", "orders_get_order:read"];
+    let reads = [
+        "tickets_list_tickets:read",
+        "tickets_get_ticket:read",
+        "orders_get_order:read",
+    ];
     assert_eq!(served(&api, None), reads);
     let with_refund = served(&api, Some("- refundOrder"));
     assert_eq!(with_refund[..3], reads);
@@ -50,8 +65,14 @@ fn only_true_reads_are_on() {
     let api = api_with([
         ("GET /a", named("listUsers")),
         ("GET /b", named("deleteUser")),
-        ("GET /c", json!({"operationId": "getOld", "deprecated": true})),
-        ("GET /d", json!({"operationId": "getBroken", "parameters": [{"$ref": "#/nowhere"}]})),
+        (
+            "GET /c",
+            json!({"operationId": "getOld", "deprecated": true}),
+        ),
+        (
+            "GET /d",
+            json!({"operationId": "getBroken", "parameters": [{"$ref": "#/nowhere"}]}),
+        ),
         ("GET /e", named("twice")),
         ("POST /f", named("twice")),
         ("GET /g", named("*")),
@@ -78,7 +99,11 @@ fn guards_follow_the_name() {
         ("removeLabel", None),
     ] {
         let file = init(&api_with([("POST /a", named(id))])).unwrap();
-        assert_eq!(file.lines().find(|line| line.contains(&format!("{id}: {{"))), rule);
+        assert_eq!(
+            file.lines()
+                .find(|line| line.contains(&format!("{id}: {{"))),
+            rule
+        );
     }
 }
 
@@ -88,7 +113,10 @@ fn without_tags_the_paths_make_the_groups() {
     let api = api_with(paths.map(|path| (format!("GET /shop/v1/{path}"), json!({}))));
     let plan = plan_of(&api, &init(&api).unwrap());
     let groups = plan.groups.iter().filter(|group| group.annotated);
-    assert_eq!(groups.map(|group| &group.name).collect::<Vec<_>>(), ["users", "orders"]);
+    assert_eq!(
+        groups.map(|group| &group.name).collect::<Vec<_>>(),
+        ["users", "orders"]
+    );
 }
 
 #[test]
@@ -100,7 +128,9 @@ fn summaries_keep_what_tells_and_what_pages() {
         (list.clone(), Some("id title state created_at")),
         (
             json!({"properties": {"total": {}, "@odata.nextLink": {}, "meta": object("id page"), "orders": list}}),
-            Some(r"total @odata\.nextLink meta orders.id orders.title orders.state orders.created_at"),
+            Some(
+                r"total @odata\.nextLink meta orders.id orders.title orders.state orders.created_at",
+            ),
         ),
         (
             json!({"properties": {"id": {}, "next": {}, "results": list}}),
@@ -127,13 +157,28 @@ fn summaries_keep_what_tells_and_what_pages() {
 
 #[test]
 fn an_identity_is_bound_by_one_edit_unless_a_body_hides_it() {
-    let read = ("GET /a", json!({"parameters": [{"name": "userId", "in": "query"}]}));
+    let read = (
+        "GET /a",
+        json!({"parameters": [{"name": "userId", "in": "query"}]}),
+    );
     let api = api_with([read.clone()]);
-    let plan = plan_of(&api, &switch_on(&init(&api).unwrap(), "env:SHOP_MCP_USER_ID"));
-    assert_eq!(Vec::from_iter(plan.tools[0].definition.request.bound.keys()), ["userId"]);
+    let plan = plan_of(
+        &api,
+        &switch_on(&init(&api).unwrap(), "env:SHOP_MCP_USER_ID"),
+    );
+    assert_eq!(
+        Vec::from_iter(plan.tools[0].definition.request.bound.keys()),
+        ["userId"]
+    );
 
     let batch = json!({"schema": {"type": "array", "items": object("userId")}});
-    let api = api_with([read, ("POST /a", json!({"requestBody": {"content": {"application/json": batch}}}))]);
+    let api = api_with([
+        read,
+        (
+            "POST /a",
+            json!({"requestBody": {"content": {"application/json": batch}}}),
+        ),
+    ]);
     let file = init(&api).unwrap();
     assert!(file.contains("# Bind userId under `tools`"), "{file}");
     assert_eq!(plan_of(&api, &switch_on(&file, "")).tools.len(), 2);
@@ -142,19 +187,21 @@ fn an_identity_is_bound_by_one_edit_unless_a_body_hides_it() {
 fn any_operation() -> impl Strategy<Value = (String, Value)> {
     let method = prop::sample::select(&["GET", "GET", "POST", "DELETE"][..]);
     let maybe = || prop::option::of(awkward_text());
-    (method, awkward_text(), maybe(), maybe(), awkward_text()).prop_map(|(method, path, id, tag, text)| {
-        let item = json!({"properties": {"id": {}, "bulk": {}, format!("{text}_id"): {}}});
-        let mut operation = json!({
-            "tags": Vec::from_iter(tag),
-            "summary": text,
-            "parameters": [{"name": format!("{text}user_id"), "in": "query"}],
-            "responses": replying(json!({"properties": {&text: {}, "data": item}})),
-        });
-        if let Some(id) = id {
-            operation["operationId"] = id.into();
-        }
-        (format!("{method} /{path}"), operation)
-    })
+    (method, awkward_text(), maybe(), maybe(), awkward_text()).prop_map(
+        |(method, path, id, tag, text)| {
+            let item = json!({"properties": {"id": {}, "bulk": {}, format!("{text}_id"): {}}});
+            let mut operation = json!({
+                "tags": Vec::from_iter(tag),
+                "summary": text,
+                "parameters": [{"name": format!("{text}user_id"), "in": "query"}],
+                "responses": replying(json!({"properties": {&text: {}, "data": item}})),
+            });
+            if let Some(id) = id {
+                operation["operationId"] = id.into();
+            }
+            (format!("{method} /{path}"), operation)
+        },
+    )
 }
 
 proptest! {

@@ -10,12 +10,22 @@ use crate::contract::Access;
 const LONGEST_KEY: usize = 1000;
 
 const GUARDS: [(Guard, &str); 3] = [
-    (Guard::Confirm, "These writes seem hard to take back, so each call is confirmed."),
-    (Guard::ConfirmByPerson, "These seem to move money or destroy data. With `human`, only a person can confirm them."),
-    (Guard::ReadOnly, "These seem only to read. If that is so, switch them on here and under `allow`."),
+    (
+        Guard::Confirm,
+        "These writes seem hard to take back, so each call is confirmed.",
+    ),
+    (
+        Guard::ConfirmByPerson,
+        "These seem to move money or destroy data. With `human`, only a person can confirm them.",
+    ),
+    (
+        Guard::ReadOnly,
+        "These seem only to read. If that is so, switch them on here and under `allow`.",
+    ),
 ];
 
-const SUMMARIES: &str = "With a summary, no other field leaves the server. Without one, a large reply is trimmed.";
+const SUMMARIES: &str =
+    "With a summary, no other field leaves the server. Without one, a large reply is trimmed.";
 
 pub(super) fn section(api: &Api, entries: &Entries<'_>) -> Yaml {
     let entries = || entries.values().flatten();
@@ -26,7 +36,12 @@ pub(super) fn section(api: &Api, entries: &Entries<'_>) -> Yaml {
         let guarded = entries().filter(|entry| entry.guard == Some(guard));
         // A write that is switched on should be guarded without a second edit.
         let is_on = guard == Guard::Confirm;
-        write_block(&mut yaml, note, is_on, guarded.map(|entry| (entry, guard.rule().to_owned())));
+        write_block(
+            &mut yaml,
+            note,
+            is_on,
+            guarded.map(|entry| (entry, guard.rule().to_owned())),
+        );
     }
     let reads = entries().filter(|entry| entry.tool.access == Access::Read);
     let summaries = reads.filter_map(|entry| {
@@ -37,9 +52,17 @@ pub(super) fn section(api: &Api, entries: &Entries<'_>) -> Yaml {
     yaml
 }
 
-fn write_block<'a>(yaml: &mut Yaml, note: &str, is_on: bool, rules: impl Iterator<Item = (&'a Entry<'a>, String)>) {
+fn write_block<'a>(
+    yaml: &mut Yaml,
+    note: &str,
+    is_on: bool,
+    rules: impl Iterator<Item = (&'a Entry<'a>, String)>,
+) {
     let rules = rules.map(|(entry, rule)| (yaml::scalar(&entry.selector), rule));
-    for (position, (key, rule)) in rules.filter(|(key, _)| key.len() <= LONGEST_KEY).enumerate() {
+    for (position, (key, rule)) in rules
+        .filter(|(key, _)| key.len() <= LONGEST_KEY)
+        .enumerate()
+    {
         if position == 0 {
             yaml.blank();
             yaml.note(1, note);

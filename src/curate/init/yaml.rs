@@ -44,14 +44,20 @@ impl Display for Yaml {
 }
 
 pub(super) fn comment(text: &str) -> String {
-    format!("# {}", text.replace(is_unprintable, " ")).trim_end().to_owned()
+    format!("# {}", text.replace(is_unprintable, " "))
+        .trim_end()
+        .to_owned()
 }
 
 /// `text` as a key or a value, in a block or between brackets.
 pub(super) fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
-        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword));
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+        && !KEYWORDS
+            .iter()
+            .any(|keyword| text.eq_ignore_ascii_case(keyword));
     if is_plain {
         return text.to_owned();
     }

@@ -37,17 +37,28 @@ pub fn detail(plan: &Plan, name: &str) -> Result<String, Diagnostic> {
 }
 
 fn find<'a>(plan: &'a Plan, name: &str) -> Result<&'a Tool, Diagnostic> {
-    let is_meant = |id: &Option<String>, route: String| id.as_deref() == Some(name) || route == name;
+    let is_meant =
+        |id: &Option<String>, route: String| id.as_deref() == Some(name) || route == name;
     let by_name = plan.tools.iter().find(|tool| tool.name == name);
-    if let Some(tool) = by_name.or_else(|| plan.tools.iter().find(|it| is_meant(&it.operation_id, it.route()))) {
+    if let Some(tool) = by_name.or_else(|| {
+        plan.tools
+            .iter()
+            .find(|it| is_meant(&it.operation_id, it.route()))
+    }) {
         return Ok(tool);
     }
     let skipped = plan.skipped.iter().find(|it| {
-        is_meant(&it.operation_id, it.route()) || it.operation_id.as_deref().is_some_and(|id| words::snake(id) == name)
+        is_meant(&it.operation_id, it.route())
+            || it
+                .operation_id
+                .as_deref()
+                .is_some_and(|id| words::snake(id) == name)
     });
     if let Some(skipped) = skipped {
         let cause = format!("`{}` is not served: {}", skipped.route(), skipped.reason);
-        return Err(Diagnostic::new(cause).remedy("Add --no-annotations to see what the spec alone gives."));
+        return Err(
+            Diagnostic::new(cause).remedy("Add --no-annotations to see what the spec alone gives.")
+        );
     }
     let remedy = match nearest(name, plan.tools.iter().map(|tool| tool.name.as_str())) {
         Some(nearest) => format!("Did you mean `{nearest}`?"),
@@ -67,19 +78,38 @@ fn facts(plan: &Plan, tool: &Tool) -> Vec<String> {
         ("group", tool.group.clone()),
         ("access", tool.access.as_str().to_owned()),
         ("keywords", tool.keywords.join(", ")),
-        ("size", format!("an estimated {} tokens, {listing}", tokens(tool))),
+        (
+            "size",
+            format!("an estimated {} tokens, {listing}", tokens(tool)),
+        ),
     ];
     let known = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
-    columns(&known.map(|(label, fact)| [label.to_owned(), fact]).collect::<Vec<_>>())
+    columns(
+        &known
+            .map(|(label, fact)| [label.to_owned(), fact])
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn arguments(tool: &Tool) -> Vec<String> {
     let schemas = tool.definition.input_schema.get("properties");
     let row = |field: &Field| {
-        let need = if field.required { "required" } else { "optional" };
-        let mut notes = schemas.and_then(|all| all.get(&field.name)).map(limits).unwrap_or_default();
+        let need = if field.required {
+            "required"
+        } else {
+            "optional"
+        };
+        let mut notes = schemas
+            .and_then(|all| all.get(&field.name))
+            .map(limits)
+            .unwrap_or_default();
         notes.push_str(text::first_sentence(&field.description));
-        [field.name.clone(), type_name(&field.kind), need.to_owned(), notes]
+        [
+            field.name.clone(),
+            type_name(&field.kind),
+            need.to_owned(),
+            notes,
+        ]
     };
     match tool.input.as_slice() {
         [] => vec!["None.".to_owned()],
@@ -100,25 +130,42 @@ fn type_name(kind: &FieldType) -> String {
 
 /// As in `(at least 1; at most 100) `, or nothing.
 fn limits(schema: &Value) -> String {
-    let bare = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let bare = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
     let values = schema["enum"].as_array();
-    let values = values.map(|values| format!("one of {}", some_of(values.iter().map(bare), MOST_NAMED)));
-    let bounds = BOUNDS.iter().filter_map(|(keyword, words)| Some(format!("{words} {}", bare(schema.get(keyword)?))));
-    match values.into_iter().chain(bounds).collect::<Vec<_>>().as_slice() {
+    let values =
+        values.map(|values| format!("one of {}", some_of(values.iter().map(bare), MOST_NAMED)));
+    let bounds = BOUNDS
+        .iter()
+        .filter_map(|(keyword, words)| Some(format!("{words} {}", bare(schema.get(keyword)?))));
+    match values
+        .into_iter()
+        .chain(bounds)
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
         [] => String::new(),
         limits => format!("({}) ", limits.join("; ")),
     }
 }
 
 fn bound(tool: &Tool) -> Vec<String> {
-    let rows = tool.definition.request.bound.iter().map(|(argument, bound)| {
-        let source = match &bound.source {
-            Source::Value(value) => format!("always {value}"),
-            Source::Env(variable) => format!("from the variable {variable}"),
-            Source::Claim(claim) => format!("from the claim `{claim}` of the caller's token"),
-        };
-        [argument.clone(), source]
-    });
+    let rows = tool
+        .definition
+        .request
+        .bound
+        .iter()
+        .map(|(argument, bound)| {
+            let source = match &bound.source {
+                Source::Value(value) => format!("always {value}"),
+                Source::Env(variable) => format!("from the variable {variable}"),
+                Source::Claim(claim) => format!("from the claim `{claim}` of the caller's token"),
+            };
+            [argument.clone(), source]
+        });
     columns(&rows.collect::<Vec<_>>())
 }
 
@@ -128,22 +175,44 @@ fn result(shape: &Shape) -> Vec<String> {
             let fields: Vec<_> = summary.iter().map(summary_field).collect();
             format!("Only these fields leave the server: {}.", fields.join(", "))
         }
-        None => "There is no summary: a small reply passes whole, and a large one is trimmed.".to_owned(),
+        None => "There is no summary: a small reply passes whole, and a large one is trimmed."
+            .to_owned(),
     };
-    let items = format!("A list shows at most {} items at once.", shape.max_items.unwrap_or(DEFAULT_MAX_ITEMS));
+    let items = format!(
+        "A list shows at most {} items at once.",
+        shape.max_items.unwrap_or(DEFAULT_MAX_ITEMS)
+    );
     let marked: [(&str, Vec<&FieldPath>); 3] = [
-        ("Redacted, beside secrets with well-known names", shape.redact.iter().collect()),
-        ("Shown although they look like secrets", shape.reveal.iter().collect()),
-        ("Unix times that also come as ISO 8601", shape.unix_times.iter().map(|time| &time.path).collect()),
+        (
+            "Redacted, beside secrets with well-known names",
+            shape.redact.iter().collect(),
+        ),
+        (
+            "Shown although they look like secrets",
+            shape.reveal.iter().collect(),
+        ),
+        (
+            "Unix times that also come as ISO 8601",
+            shape.unix_times.iter().map(|time| &time.path).collect(),
+        ),
     ];
-    let marked = marked.into_iter().filter(|(_, paths)| !paths.is_empty()).map(|(label, paths)| {
-        format!("{label}: {}.", some_of(paths.iter().map(|path| path.join(".")), MOST_NAMED))
-    });
+    let marked = marked
+        .into_iter()
+        .filter(|(_, paths)| !paths.is_empty())
+        .map(|(label, paths)| {
+            format!(
+                "{label}: {}.",
+                some_of(paths.iter().map(|path| path.join(".")), MOST_NAMED)
+            )
+        });
     [fields, items].into_iter().chain(marked).collect()
 }
 
 fn summary_field(field: &SummaryField) -> String {
     let name = field.rename.as_ref().map(|name| format!(" as {name}"));
     let unit = field.unit.as_ref().map(|unit| format!(" (in {unit})"));
-    [Some(field.path.join(".")), name, unit].into_iter().flatten().collect()
+    [Some(field.path.join(".")), name, unit]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -34,7 +34,10 @@ fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
         }
     }
     let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}"));
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"));
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect()
@@ -43,13 +46,25 @@ fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
 /// A heading over indented lines. Without lines it is nothing.
 fn section(heading: &str, lines: Vec<String>) -> Vec<String> {
     let heading = (!lines.is_empty()).then(|| heading.to_owned());
-    heading.into_iter().chain(lines.iter().map(|line| format!("  {line}"))).collect()
+    heading
+        .into_iter()
+        .chain(lines.iter().map(|line| format!("  {line}")))
+        .collect()
 }
 
 /// The paragraphs that have lines, with an empty line between them.
 fn page(paragraphs: &[Vec<String>]) -> String {
-    let text = |lines: &Vec<String>| lines.iter().map(|line| format!("{}\n", Printable(line))).collect();
-    let texts: Vec<String> = paragraphs.iter().filter(|lines| !lines.is_empty()).map(text).collect();
+    let text = |lines: &Vec<String>| {
+        lines
+            .iter()
+            .map(|line| format!("{}\n", Printable(line)))
+            .collect()
+    };
+    let texts: Vec<String> = paragraphs
+        .iter()
+        .filter(|lines| !lines.is_empty())
+        .map(text)
+        .collect();
     texts.join("\n")
 }
 

@@ -20,21 +20,45 @@ pub fn table(plan: &Plan) -> String {
     let sizes: Vec<_> = plan.tools.iter().map(tokens).collect();
     let mut sums = vec![totals(plan, sizes.iter().sum())];
     sums.extend(what_hosts_see(plan));
-    sums.push("Tokens are estimated from the length of each name, description and input schema.".to_owned());
-    let skipped = format!("Skipped {} (--json lists each)", count(plan.skipped.len(), "operation"));
-    page(&[rows(plan, &sizes), sums, section(&skipped, reasons(&plan.skipped))])
+    sums.push(
+        "Tokens are estimated from the length of each name, description and input schema."
+            .to_owned(),
+    );
+    let skipped = format!(
+        "Skipped {} (--json lists each)",
+        count(plan.skipped.len(), "operation")
+    );
+    page(&[
+        rows(plan, &sizes),
+        sums,
+        section(&skipped, reasons(&plan.skipped)),
+    ])
 }
 
 fn rows(plan: &Plan, sizes: &[usize]) -> Vec<String> {
     let mut by_group = IndexMap::<&str, Vec<[String; 4]>>::new();
-    by_group.extend(plan.groups.iter().map(|group| (group.name.as_str(), Vec::new())));
+    by_group.extend(
+        plan.groups
+            .iter()
+            .map(|group| (group.name.as_str(), Vec::new())),
+    );
     for (tool, size) in plan.tools.iter().zip(sizes) {
-        let row = [tool.name.clone(), access(tool).to_owned(), format!("{size:>7}"), tool.route()];
+        let row = [
+            tool.name.clone(),
+            access(tool).to_owned(),
+            format!("{size:>7}"),
+            tool.route(),
+        ];
         by_group.entry(&tool.group).or_default().push(row);
     }
     let heading = ["TOOL", "ACCESS", "~TOKENS", "ROUTE"].map(str::to_owned);
     let heading = (!plan.tools.is_empty()).then_some(heading);
-    columns(&heading.into_iter().chain(by_group.into_values().flatten()).collect::<Vec<_>>())
+    columns(
+        &heading
+            .into_iter()
+            .chain(by_group.into_values().flatten())
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn access(tool: &Tool) -> &'static str {
@@ -45,10 +69,17 @@ fn access(tool: &Tool) -> &'static str {
 }
 
 fn totals(plan: &Plan, size: usize) -> String {
-    let [reads, writes, dangers] = [Access::Read, Access::Write, Access::Danger]
-        .map(|access| plan.tools.iter().filter(|tool| tool.access == access).count());
+    let [reads, writes, dangers] = [Access::Read, Access::Write, Access::Danger].map(|access| {
+        plan.tools
+            .iter()
+            .filter(|tool| tool.access == access)
+            .count()
+    });
     let tools = count(plan.tools.len(), "tool");
-    format!("{} has {tools} ({reads} read, {writes} write, {dangers} danger) of about {size} tokens.", plan.name)
+    format!(
+        "{} has {tools} ({reads} read, {writes} write, {dangers} danger) of about {size} tokens.",
+        plan.name
+    )
 }
 
 fn what_hosts_see(plan: &Plan) -> Vec<String> {
@@ -57,11 +88,19 @@ fn what_hosts_see(plan: &Plan) -> Vec<String> {
     let size = own + listed.built_ins.len() * TOKENS_PER_BUILT_IN;
     let built_ins = all_of(&listed.built_ins);
     if !listed.searched {
-        return vec![format!("Hosts list them all, with the built-in {built_ins}: about {size} tokens.")];
+        return vec![format!(
+            "Hosts list them all, with the built-in {built_ins}: about {size} tokens."
+        )];
     }
-    let pinned = some_of(listed.tools.iter().map(|tool| &tool.name), MOST_NAMED_PINNED);
+    let pinned = some_of(
+        listed.tools.iter().map(|tool| &tool.name),
+        MOST_NAMED_PINNED,
+    );
     let mut lines = vec![
-        format!("A model finds them by search, so hosts list only {} tools, of about {size} tokens:", listed.total()),
+        format!(
+            "A model finds them by search, so hosts list only {} tools, of about {size} tokens:",
+            listed.total()
+        ),
         format!("  built in: {built_ins}"),
     ];
     lines.extend((!pinned.is_empty()).then(|| format!("  pinned: {pinned}")));
@@ -73,12 +112,19 @@ fn reasons(skipped: &[Skipped]) -> Vec<String> {
     let is_fault = |skip: &Skipped| matches!(skip.reason, SkipReason::Broken(_));
     let mut by_reason = IndexMap::<_, Vec<&Skipped>>::new();
     for skip in skipped {
-        by_reason.entry((is_fault(skip), skip.reason.to_string())).or_default().push(skip);
+        by_reason
+            .entry((is_fault(skip), skip.reason.to_string()))
+            .or_default()
+            .push(skip);
     }
     by_reason.sort_by_cached_key(|(is_fault, _), all| (*is_fault, Reverse(all.len())));
     let width = skipped.len().to_string().len();
     let line = |((is_fault, reason), all): (&(bool, String), &Vec<&Skipped>)| match is_fault {
-        true => format!("{:>width$}  {}: {reason}", all.len(), some_of(all.iter().map(|it| it.route()), 1)),
+        true => format!(
+            "{:>width$}  {}: {reason}",
+            all.len(),
+            some_of(all.iter().map(|it| it.route()), 1)
+        ),
         false => format!("{:>width$}  {reason}", all.len()),
     };
     let mut lines: Vec<_> = by_reason.iter().take(MOST_REASONS).map(line).collect();

@@ -17,42 +17,81 @@ fn check(page: &str, expected: &[&str]) {
 #[test]
 fn the_table_has_each_tool_and_the_totals() {
     let (_, plan) = helpdesk();
-    let first = format!("TOOL ACCESS ~TOKENS ROUTE ticket_list read {} GET /tickets", tokens(&plan.tools[0]));
-    check(&table(&plan), &[
-        &first,
-        "has 7 tools (3 read, 2 write, 2 danger)",
-        "Hosts list them all, with the built-in read_result",
-        "Tokens are estimated",
-        "Skipped 1 operation (--json lists each) 1 not listed in `allow`",
-    ]);
+    let first = format!(
+        "TOOL ACCESS ~TOKENS ROUTE ticket_list read {} GET /tickets",
+        tokens(&plan.tools[0])
+    );
+    check(
+        &table(&plan),
+        &[
+            &first,
+            "has 7 tools (3 read, 2 write, 2 danger)",
+            "Hosts list them all, with the built-in read_result",
+            "Tokens are estimated",
+            "Skipped 1 operation (--json lists each) 1 not listed in `allow`",
+        ],
+    );
 }
 
 #[test]
 fn in_search_mode_it_says_what_hosts_list() {
     let plan = plan_of(&reads(50), "tools: {get_thing_7: {pinned: true}}");
-    check(&table(&plan), &["has 50 tools", "hosts list only 6 tools", "built in: search_tools,", "pinned: get_thing_7"]);
+    check(
+        &table(&plan),
+        &[
+            "has 50 tools",
+            "hosts list only 6 tools",
+            "built in: search_tools,",
+            "pinned: get_thing_7",
+        ],
+    );
 }
 
 #[test]
 fn many_faults_are_summed_up() {
-    let broken = |n| (format!("GET /a{n}"), json!({"parameters": [{"$ref": format!("#/nowhere{n}")}]}));
+    let broken = |n| {
+        (
+            format!("GET /a{n}"),
+            json!({"parameters": [{"$ref": format!("#/nowhere{n}")}]}),
+        )
+    };
     let page = table(&plan_of(&api_with((0..30).map(broken)), "version: 1"));
-    check(&page, &["Skipped 30 operations", "1 GET /a0: ", "22 for other faults"]);
+    check(
+        &page,
+        &[
+            "Skipped 30 operations",
+            "1 GET /a0: ",
+            "22 for other faults",
+        ],
+    );
 }
 
 #[test]
 fn the_detail_puts_the_rules_in_words() {
     let (_, plan) = helpdesk();
     for (tool, expected) in [
-        ("ticket_create", &[
-            "title string required (length at most 200)",
-            "(one of low, normal and high)",
-            "hidden from the model source always \"assistant\"",
-            "leave the server: id, status.",
-            "may take 30s, and is retried up to 2 times, but only if the API cannot have acted.",
-        ][..]),
-        ("refundOrder", &["Each call is confirmed", "key in the header Idempotency-Key", "limited to 5 in 1m"]),
-        ("GET /orders/{id}", &["It only reads", "There is no summary", "customer.phone"]),
+        (
+            "ticket_create",
+            &[
+                "title string required (length at most 200)",
+                "(one of low, normal and high)",
+                "hidden from the model source always \"assistant\"",
+                "leave the server: id, status.",
+                "may take 30s, and is retried up to 2 times, but only if the API cannot have acted.",
+            ][..],
+        ),
+        (
+            "refundOrder",
+            &[
+                "Each call is confirmed",
+                "key in the header Idempotency-Key",
+                "limited to 5 in 1m",
+            ],
+        ),
+        (
+            "GET /orders/{id}",
+            &["It only reads", "There is no summary", "customer.phone"],
+        ),
     ] {
         check(&detail(&plan, tool).unwrap(), expected);
     }
@@ -63,7 +102,10 @@ fn a_wrong_name_gets_help() {
     let (_, plan) = helpdesk();
     for (name, expected) in [
         ("ticket_craete", "Did you mean `ticket_create`?"),
-        ("reset_desk", "`POST /admin/reset` is not served: not listed in `allow`"),
+        (
+            "reset_desk",
+            "`POST /admin/reset` is not served: not listed in `allow`",
+        ),
         ("zzz", "Leave out --tool"),
     ] {
         check(&detail(&plan, name).unwrap_err().to_string(), &[expected]);
