@@ -49,9 +49,9 @@ impl Unbound<'_> {
 }
 
 /// The commonest first.
-pub(super) fn unbound(plan: &Plan) -> Vec<Unbound<'_>> {
+pub(super) fn unbound<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Vec<Unbound<'a>> {
     let mut takers = IndexMap::<&str, Vec<&Tool>>::new();
-    for tool in &plan.tools {
+    for tool in tools {
         let identities = tool.input.iter().filter(|field| is_identity(field));
         for field in identities.filter(|field| !is_meant_as_a_choice(tool, &field.name)) {
             takers.entry(&field.name).or_default().push(tool);

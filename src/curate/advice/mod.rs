@@ -48,7 +48,7 @@ fn no_tools(plan: &Plan) -> Option<String> {
 }
 
 fn unbound(plan: &Plan) -> Option<String> {
-    let all = identity::unbound(plan);
+    let all = identity::unbound(&plan.tools);
     let commonest = all.first()?;
     let cases = all.iter().map(|unbound| match unbound.tools.as_slice() {
         [only] => format!("`{}` (in {})", unbound.argument, only.name),

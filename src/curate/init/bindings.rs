@@ -1,15 +1,16 @@
 //! `defaults.params`: arguments that probably should be bound.
 
+use super::Entries;
 use super::yaml::{self, Yaml};
 use crate::api::Api;
-use crate::contract::BodyArguments;
+use crate::contract::{Access, BodyArguments};
 use crate::curate::identity::{self, Unbound};
 use crate::curate::prose::count;
 use crate::plan::{Plan, Tool};
 use crate::schema::{self, Lookup};
 
-pub(super) fn section(api: &Api, plan: &Plan) -> Yaml {
-    let all = identity::unbound(plan);
+pub(super) fn section(api: &Api, plan: &Plan, entries: &Entries<'_>) -> Yaml {
+    let all = identity::unbound(entries.values().flatten().map(|entry| entry.tool));
     let mut yaml = Yaml::default();
     if !all.is_empty() {
         yaml.note(0, "These arguments seem to say whom a call is for. Once bound, the model cannot choose them.");
@@ -40,7 +41,11 @@ fn write(yaml: &mut Yaml, api: &Api, plan: &Plan, unbound: &Unbound<'_>) {
         );
     }
     let source = yaml::scalar(&format!("env:{}", unbound.variable(plan)));
-    let comment = yaml::comment(&format!("in {}", count(unbound.tools.len(), "tool")));
+    let number = unbound.tools.len();
+    let comment = match unbound.tools.iter().any(|tool| tool.access == Access::Read) {
+        true => format!("# in {}", count(number, "tool")),
+        false => format!("# in {}, of which one must be on", count(number, "write")),
+    };
     yaml.suggestion(
         2,
         format!("{}: {{from: {source}}}  {comment}", yaml::scalar(argument)),

@@ -46,7 +46,7 @@ pub fn init(api: &Api) -> Result<String, Vec<Diagnostic>> {
     let sections = [
         opening(&plan),
         groups,
-        bindings::section(api, &plan),
+        bindings::section(api, &plan, &entries),
         allow::section(&plan, &entries),
         tools::section(api, &entries),
     ];
