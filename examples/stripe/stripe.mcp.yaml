@@ -109,6 +109,7 @@ tools:
     cost: 100
     params:
       amount: {schema: {minimum: 1}, description: "In the currency's minor unit. If left out, all that remains of the charge."}
+      charge: {description: "The charge to pay back, from charge_list."}
       # `fraudulent` would also put the card on a block list.
       reason: {schema: {enum: [duplicate, requested_by_customer]}, description: Why it is refunded.}
       metadata: {value: {source: assistant}}

@@ -137,11 +137,8 @@ fn is_vague(tool: &Tool, text: &str) -> bool {
         return text.chars().filter(|c| c.is_alphanumeric()).count() < FEWEST_CHARACTERS;
     }
     let text = words::snake(text);
-    let only_repeats_the_name = || {
-        text.split('_')
-            .all(|word| tool.name.split('_').any(|it| it == word))
-    };
+    let is_the_name = text == tool.name;
     spaced == 1
-        || (spaced == 2 && only_repeats_the_name())
+        || (spaced == 2 && is_the_name)
         || text.split('_').all(|word| EMPTY_WORDS.contains(&word))
 }

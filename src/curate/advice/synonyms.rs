@@ -42,19 +42,18 @@ pub(super) fn sets(tools: &[Tool]) -> Vec<Vec<&Tool>> {
 /// What the first verb of a name may mean, and the other words.
 fn sense(name: &str) -> Option<(&'static [Meaning], String)> {
     let mut words: Vec<_> = name.split('_').collect();
-    let verbs = words.iter().enumerate();
-    let (position, meanings) = verbs
-        .filter_map(|(at, word)| Some((at, meanings(word, at == 0)?)))
-        .next()?;
+    let is_plural = name.ends_with('s') && !name.ends_with("ss") && !name.ends_with("us");
+    let verb = |(at, word): (usize, &&str)| Some((at, meanings(word, at == 0 && is_plural)?));
+    let (position, meanings) = words.iter().enumerate().find_map(verb)?;
     words.remove(position);
     Some((meanings, words.join("_")))
 }
 
-fn meanings(word: &str, opens_the_name: bool) -> Option<&'static [Meaning]> {
+fn meanings(word: &str, opens_a_plural: bool) -> Option<&'static [Meaning]> {
     Some(match word {
         "describe" | "fetch" | "get" | "load" | "read" | "retrieve" | "show" => &[Meaning::Get],
-        // `list_users` is `get_users`, but `users_list` is not `users_get`.
-        "list" if opens_the_name => &[Meaning::Get],
+        // `list_users` is `get_users`, but `list_user` is not `get_user`, nor `users_list` `users_get`.
+        "list" if opens_a_plural => &[Meaning::Get],
         "list" => &[],
         "find" | "lookup" | "query" => &[Meaning::Get, Meaning::Search],
         "search" => &[Meaning::Search],

@@ -76,6 +76,7 @@ fn only_verbs_of_one_meaning_are_synonyms() {
         ("label_remove", "label_delete", true),
         ("get_user", "list_users", false),
         ("users_get", "users_list", false),
+        ("fetch_address", "list_address", false),
         ("list_users", "search_users", false),
         ("get_user", "update_user", false),
         ("get_user", "query_order", false),

@@ -37,7 +37,7 @@ fn write(yaml: &mut Yaml, api: &Api, plan: &Plan, unbound: &Unbound<'_>) {
         let route = tool.route();
         return yaml.note(
             2,
-            format!("Bind {argument} under `tools`: no rule can reach it in the body of {route}."),
+            format!("Bind {argument} tool by tool. A rule for all could not reach into the body of {route}."),
         );
     }
     let source = yaml::scalar(&format!("env:{}", unbound.variable(plan)));

@@ -12,7 +12,6 @@ const FAR_REACHING: &[&str] = &[
     "deploy",
     "disable",
     "execute",
-    "grant",
     "invite",
     "kick",
     "kill",

@@ -4,6 +4,7 @@ mod allow;
 mod bindings;
 mod groups;
 mod guards;
+mod member;
 mod summary;
 mod tools;
 mod yaml;

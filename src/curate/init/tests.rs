@@ -137,14 +137,15 @@ fn summaries_keep_what_tells_and_what_pages() {
             Some("id next results.id results.title results.state results.created_at"),
         ),
         (
-            json!({"properties": {"id": {}, "user": object("id url login"), "bulk": list}}),
-            Some("id user.login"),
+            json!({"properties": {"id": {}, "shop": object("url name"), "user": object("id url login"), "bulk": list}}),
+            Some("id user.login shop.name"),
         ),
         (
-            json!({"properties": {"id": {}, "links": {}, "attributes": object("name colour")}}),
-            Some("id attributes.name"),
+            json!({"properties": {"id": {}, "links": {}, "attributes": object("name colour price")}}),
+            Some("id attributes.name attributes.price"),
         ),
-        (object("id name"), None),
+        (object("id name state"), None),
+        (object("id width height"), None),
         (object("width height"), None),
         (json!({"properties": {"a,b": {}, "orders": list}}), None),
         (json!({"type": "string"}), None),
@@ -180,7 +181,7 @@ fn an_identity_is_bound_by_one_edit_unless_a_body_hides_it() {
         ),
     ]);
     let file = init(&api).unwrap();
-    assert!(file.contains("# Bind userId under `tools`"), "{file}");
+    assert!(file.contains("# Bind userId tool by tool"), "{file}");
     assert_eq!(plan_of(&api, &switch_on(&file, "")).tools.len(), 2);
 }
 
@@ -189,7 +190,8 @@ fn any_operation() -> impl Strategy<Value = (String, Value)> {
     let maybe = || prop::option::of(awkward_text());
     (method, awkward_text(), maybe(), maybe(), awkward_text()).prop_map(
         |(method, path, id, tag, text)| {
-            let item = json!({"properties": {"id": {}, "bulk": {}, format!("{text}_id"): {}}});
+            let item =
+                json!({"properties": {"id": {}, "name": {}, "bulk": {}, format!("{text}_id"): {}}});
             let mut operation = json!({
                 "tags": Vec::from_iter(tag),
                 "summary": text,

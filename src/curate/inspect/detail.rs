@@ -8,7 +8,6 @@ use crate::curate::Listed;
 use crate::curate::prose::some_of;
 use crate::diagnostic::{Diagnostic, nearest};
 use crate::plan::{Field, FieldType, Plan, Tool, words};
-use crate::text;
 
 /// The most allowed values, or fields of one kind, that a line names.
 const MOST_NAMED: usize = 8;
@@ -103,7 +102,7 @@ fn arguments(tool: &Tool) -> Vec<String> {
             .and_then(|all| all.get(&field.name))
             .map(limits)
             .unwrap_or_default();
-        notes.push_str(text::first_sentence(&field.description));
+        notes.push_str(&field.description);
         [
             field.name.clone(),
             type_name(&field.kind),
@@ -137,7 +136,7 @@ fn limits(schema: &Value) -> String {
     };
     let values = schema["enum"].as_array();
     let values =
-        values.map(|values| format!("one of {}", some_of(values.iter().map(bare), MOST_NAMED)));
+        values.map(|values| format!("allows {}", some_of(values.iter().map(bare), MOST_NAMED)));
     let bounds = BOUNDS
         .iter()
         .filter_map(|(keyword, words)| Some(format!("{words} {}", bare(schema.get(keyword)?))));

@@ -74,7 +74,7 @@ fn the_detail_puts_the_rules_in_words() {
             "ticket_create",
             &[
                 "title string required (length at most 200)",
-                "(one of low, normal and high)",
+                "(allows low, normal and high)",
                 "hidden from the model source always \"assistant\"",
                 "leave the server: id, status.",
                 "may take 30s, and is retried up to 2 times, but only if the API cannot have acted.",
