@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use crate::contract::variable_prefix;
-use crate::plan::{Field, FieldType, Plan, Tool, words};
+use crate::curate::words;
+use crate::plan::{Field, FieldType, Plan, Tool};
 
 /// Those for whom a call is made, if an argument gives their id.
 const PARTIES: &[&str] = &[

@@ -2,7 +2,8 @@
 
 use indexmap::IndexMap;
 
-use crate::plan::{Tool, words};
+use crate::curate::words;
+use crate::plan::Tool;
 
 /// More words than this say something, whichever they are.
 const MOST_VAGUE_WORDS: usize = 8;

@@ -5,7 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::yaml::{self, Yaml};
 use crate::annotations::{Index, Selector, template};
 use crate::api::{Api, Operation};
-use crate::plan::{LONGEST_PREFIX, is_meaningful, words};
+use crate::curate::words;
+use crate::curate::words::{LONGEST_PREFIX, is_meaningful};
 use crate::text;
 
 const LONGEST_DESCRIPTION: usize = 100;
@@ -29,7 +30,7 @@ pub(super) fn section(api: &Api, index: &Index<'_>) -> Yaml {
                 groups
                     .entry(name)
                     .or_default()
-                    .insert(format!("tag:{}", Selector::escape(tag))),
+                    .insert(format!("tag:{}", words::escape(tag))),
             ),
             None => untagged.push(operation),
         }
@@ -61,7 +62,7 @@ fn by_path(operations: &[&Operation]) -> Groups {
         members
             .entry(name.clone())
             .or_default()
-            .push(format!("{}/**", Selector::escape(opening)));
+            .push(format!("{}/**", words::escape(opening)));
     }
     members.retain(|_, selectors| selectors.len() > 1);
     members

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::plan::words;
+use crate::curate::words;
 
 /// What a related object is known by, in order of preference.
 const LABELS: &[&str] = &[
