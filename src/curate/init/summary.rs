@@ -87,7 +87,8 @@ impl<'a> Suggester<'a> {
         if fields.len() < FEWEST_FIELDS_OF_AN_ITEM {
             return None;
         }
-        self.leaves_something_out |= fields.len() < members.len();
+        let is_kept = |member: &Member<'a>| member.step().is_some_and(|it| fields.contains(&it));
+        self.leaves_something_out |= !members.iter().all(is_kept);
         Some(fields)
     }
 
