@@ -8,6 +8,7 @@ use super::json::Syntax;
 use super::lens::Lens;
 use super::name::{Bare, Names};
 use super::view::{Content, Member, View};
+use crate::contract::REDACTED;
 use crate::reply::Reply;
 
 const MOST_BYTES: usize = 1500;
@@ -166,7 +167,17 @@ impl Complaints {
 
     fn about_field(&mut self, name: &str, complaints: &View<'_>, level: usize) {
         let mut own = Self::default();
-        own.gather(complaints, Role::Other, level);
+        let about_secret = complaints.declassified();
+        own.gather(
+            about_secret.as_ref().unwrap_or(complaints),
+            Role::Other,
+            level,
+        );
+        // "is too short" must get through, but a lone word could be the secret itself.
+        if about_secret.is_some() {
+            let words = own.0.iter_mut().filter(|it| !it.contains(' '));
+            words.for_each(|word| REDACTED.clone_into(word));
+        }
         if !own.0.is_empty() {
             self.add(format!("{name}: {}", own.0.join(", ")));
         }

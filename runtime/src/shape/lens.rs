@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use serde_json::Map;
+use serde_json::{Map, Value};
 
 use super::cut::shorten;
 use super::redaction::{Rules, Secrecy};
@@ -99,21 +99,18 @@ impl<'a> Lens<'a> {
         }
     }
 
-    /// Adds the summary's units, and tells the model where the reply did not fit the summary.
-    pub(super) fn annotate(&self, mut success: Success) -> Success {
+    /// The summary's units, by the paths that results show.
+    pub(super) fn units(&self) -> Map<String, Value> {
+        let summary = self.summary.unwrap_or_default();
         let unit = |field: &SummaryField| {
             let unit = field.unit.as_deref()?;
-            Some((shown_path(field, self.summary?).join("."), unit.into()))
+            Some((shown_path(field, summary).join("."), unit.into()))
         };
-        let units: Map<_, _> = self
-            .summary
-            .into_iter()
-            .flatten()
-            .filter_map(unit)
-            .collect();
-        if !units.is_empty() {
-            success = success.with("units", units);
-        }
+        summary.iter().filter_map(unit).collect()
+    }
+
+    /// Tells the model where the reply did not fit the summary.
+    pub(super) fn tell_drift(&self, mut success: Success) -> Success {
         let drift = self.drift.take();
         if let Some(names) = drift.strangers.filter(|_| !drift.found_a_field) {
             success = success.telling(&format!(

@@ -77,7 +77,7 @@ impl Shaper {
         {
             success.data = root.to_value();
         }
-        Ok(lens.annotate(success))
+        Ok(lens.tell_drift(success))
     }
 
     /// What an error reply says, redacted, for a failure whose code is decided elsewhere.
@@ -140,7 +140,7 @@ impl Shaper {
             definition: Arc::clone(definition),
             shown,
         });
-        Ok((lens.annotate(first.success), document))
+        Ok((lens.tell_drift(first.success), document))
     }
 
     fn cut_success(&self, mut success: Success, definition: &Arc<Definition>) -> Shaped {
@@ -250,6 +250,10 @@ fn open<'a>(
             let all = View::root(json.clone(), &open_lens);
             let found = paging::outside_summary(&all, &View::root(json.clone(), lens));
             paging::note(success, found, &lens.scrubber);
+            let units = Some(lens.units()).filter(|it| !it.is_empty());
+            success
+                .notes
+                .extend(units.map(|it| ("units".to_owned(), it.into())));
         }
     }
     Some((View::root(json, lens), syntax))

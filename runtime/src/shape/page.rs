@@ -94,6 +94,7 @@ pub(super) struct Request<'a> {
     pub shown: usize,
 }
 
+/// The answer to `read_result`.
 pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>) -> Outcome {
     let &Request { offset, shown, .. } = request;
     let (steps, wants_all) = match request.steps.split_last() {
@@ -105,17 +106,16 @@ pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>)
     if wants_all || view.is_column() || offset < shown {
         cutter.detail = Detail::Full;
     }
-    let room = DATA_ROOM;
     let piece = match view.open() {
-        Content::Scalar(Value::Number(digits)) if digits.as_str().len() > room => {
-            text_from(digits.as_str(), offset, room)?
+        Content::Scalar(Value::Number(digits)) if digits.as_str().len() > DATA_ROOM => {
+            text_from(digits.as_str(), offset)?
         }
         Content::Scalar(value) => return Ok(Success::new(value)),
-        Content::Text(text) => text_from(&text, offset, room)?,
+        Content::Text(text) => text_from(&text, offset)?,
         Content::List(list) => {
             check_offset(offset, list.len(), "items")?;
             let items: Vec<_> = list.items_from(offset).take(cutter.max_items).collect();
-            cutter.list(&items, list.len() - offset, room)
+            cutter.list(&items, list.len() - offset, DATA_ROOM)
         }
         Content::Object(members) => {
             if offset > 0 && offset >= members.len() {
@@ -124,7 +124,7 @@ pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>)
                     members.len()
                 )));
             }
-            cutter.members(members.get(offset..).unwrap_or_default(), room)
+            cutter.members(members.get(offset..).unwrap_or_default(), DATA_ROOM)
         }
     };
     Ok(continued(piece, &base, offset))
@@ -153,11 +153,11 @@ fn continued(piece: Piece, base: &[Step], offset: usize) -> Success {
     }
 }
 
-fn text_from(text: &str, offset: usize, room: usize) -> Result<Piece, Failure> {
+fn text_from(text: &str, offset: usize) -> Result<Piece, Failure> {
     check_offset(offset, text.chars().count(), "characters")?;
     let mut rest = text.chars();
     rest.by_ref().take(offset).for_each(drop);
-    Ok(Piece::start_of(rest.as_str(), room))
+    Ok(Piece::start_of(rest.as_str(), DATA_ROOM))
 }
 
 fn check_offset(offset: usize, length: usize, unit: &str) -> Result<(), Failure> {

@@ -100,6 +100,14 @@ impl<'a> View<'a> {
         Self { only, ..self }
     }
 
+    /// The value without its field's secrecy, if it has any: for a complaint about that field.
+    pub(super) fn declassified(&self) -> Option<Self> {
+        (self.secrecy() != Secrecy::Open).then(|| Self {
+            name: None,
+            ..self.clone()
+        })
+    }
+
     pub(super) fn open(&self) -> Content<'a> {
         let json = match &self.source {
             Source::Time(time) => return Content::Text(time.to_string().into()),

@@ -38,6 +38,8 @@ struct Slot<'m, 'a> {
 }
 
 impl Cutter {
+    /// The most telling members. One that is most of the object, such as the list in an envelope,
+    /// is sure of half the room that ids and cursors leave.
     pub(super) fn object(self, members: Vec<Member<'_>>, room: usize) -> Piece {
         if self.detail == Detail::Brief
             && let Some(map) = self.map(&members, room)
@@ -65,10 +67,8 @@ impl Cutter {
             };
             let open = left.saturating_sub(held_back);
             let is_hopeless = rank == Rank::Bulk || dropped.len() > MOST_MISSES;
-            match (!is_hopeless)
-                .then(|| self.admit(position, member, light, open))
-                .flatten()
-            {
+            let admit = || self.admit(position, member, light, open);
+            match (!is_hopeless).then(admit).flatten() {
                 Some((slot, cost)) => {
                     slots.push(slot);
                     left -= cost;
@@ -196,20 +196,12 @@ impl Cutter {
             && let Content::List(list) = view.open()
         {
             let items: Vec<_> = list.items_from(0).take(self.max_items).collect();
-            let are_resources = items
-                .first()
-                .is_some_and(|it| it.fields().iter().any(rank::identifies));
-            if are_resources {
+            if items.first().is_some_and(is_resource) {
                 return self.brief_items(&items, room).finish(list.len());
             }
         }
         let brief = || table::brief(std::slice::from_ref(view), room.min(RELATED_ROOM), 0).pop();
-        let brief = view
-            .fields()
-            .iter()
-            .any(rank::identifies)
-            .then(brief)
-            .flatten();
+        let brief = is_resource(view).then(brief).flatten();
         brief.unwrap_or_else(|| self.cut(view, room))
     }
 
@@ -239,6 +231,10 @@ impl Cutter {
         piece.value = shown.into();
         Some(piece)
     }
+}
+
+fn is_resource(view: &View<'_>) -> bool {
+    view.fields().iter().any(rank::identifies)
 }
 
 fn further_entries(shown: usize, total: usize) -> Option<Omission> {

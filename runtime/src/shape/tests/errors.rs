@@ -91,6 +91,10 @@ fn common_error_formats_are_read() {
         json!({"errors": {"email": ["is taken", "is odd"], "title": "is blank"}}),
         "says: email: is taken, is odd; title: is blank.",
     );
+    check(
+        json!({"errors": {"password": ["is too short", "hunter2"]}}),
+        "says: password: is too short, [REDACTED].",
+    );
     check(json!({"email": ["is taken"]}), "says: email: is taken.");
     check(
         json!({"errorMessages": ["No project"], "errors": {}}),
