@@ -13,6 +13,8 @@ use super::{formats, schema};
 use crate::outcome::Failure;
 
 const MOST_FAULTS: usize = 20;
+/// More than are shown, since some turn out to be repeats or to belong to another branch.
+pub(super) const MOST_FAULTS_SOUGHT: usize = 100;
 const MOST_CHOICES: usize = 30;
 const LONGEST_QUOTE: usize = 120;
 const LEAST_SIMILARITY: f64 = 0.8;
@@ -77,6 +79,18 @@ impl Fault {
     }
 }
 
+/// Ends the search for faults once there are plenty that no conversion can remove.
+#[derive(Debug, Default)]
+pub(super) struct Tally(usize);
+
+impl Tally {
+    pub(super) fn admits(&mut self, fault: &Fault) -> bool {
+        let is_final = fault.conversion.is_none() && !matches!(fault.problem, Problem::Union(_));
+        self.0 += usize::from(is_final);
+        self.0 <= MOST_FAULTS_SOUGHT
+    }
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match path(&self.pointer).as_str() {
@@ -110,7 +124,7 @@ pub(super) fn refusal(faults: &[Fault]) -> Failure {
         }
     }
     if rest.len() > 0 {
-        sentences.push(format!("There are {} more faults.", rest.len()));
+        sentences.push("There are more faults.".to_owned());
     }
     sentences.push("Nothing was sent. Correct the arguments and call again.".to_owned());
     Failure::invalid_arguments(sentences.join(" "))
@@ -168,10 +182,6 @@ fn complaint(error: &ValidationError<'_>) -> String {
         Kind::MinProperties { limit } => format!("must have {limit} or more properties"),
         Kind::MaxProperties { limit } => format!("must have {limit} or fewer properties"),
         Kind::UniqueItems => "must not hold an item twice".to_owned(),
-        Kind::Pattern { pattern } => format!("must match the pattern {}", shortened(pattern)),
-        Kind::BacktrackLimitExceeded { .. } => {
-            "takes too long to match against its pattern; try a shorter value".to_owned()
-        }
         Kind::Format { format } => {
             format!("must be {}", formats::description(format).unwrap_or(format))
         }
@@ -216,7 +226,7 @@ fn listed(items: &[String], conjunction: &str) -> String {
     }
 }
 
-fn shortened(text: &str) -> String {
+pub(super) fn shortened(text: &str) -> String {
     let mut characters = text.chars();
     let start: String = characters.by_ref().take(LONGEST_QUOTE).collect();
     start + characters.next().map_or("", |_| "…")

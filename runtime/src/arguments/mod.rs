@@ -9,6 +9,7 @@ mod convert;
 mod fault;
 mod formats;
 mod number;
+mod patterns;
 mod schema;
 mod screen;
 mod unions;
@@ -67,7 +68,7 @@ impl Checker {
         let mut faults = Vec::new();
         arguments.retain(|name, _| {
             let known = self.names.contains(name);
-            if !known {
+            if !known && faults.len() < fault::MOST_FAULTS_SOUGHT {
                 faults.push(Fault::unknown_argument(name, &self.names));
             }
             known
@@ -77,6 +78,15 @@ impl Checker {
 
     /// Returns the faults that no conversion removes.
     fn convert(&self, value: &mut Value) -> Vec<Fault> {
+        patterns::within_budget(|| self.convert_in_rounds(value)).unwrap_or_else(|| {
+            vec![Fault::new(
+                "",
+                "holds text that takes too long to match against its pattern".to_owned(),
+            )]
+        })
+    }
+
+    fn convert_in_rounds(&self, value: &mut Value) -> Vec<Fault> {
         let mut round = 0;
         loop {
             let unsafe_to_validate = screen::faults(value);

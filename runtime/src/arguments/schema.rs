@@ -6,14 +6,13 @@
 //! properties of one document, so that they share one compilation.
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{
-    Draft, PatternCache, PatternOptions, ValidationError, ValidationOptions, Validator,
-};
+use jsonschema::{Draft, ValidationError, ValidationOptions, Validator};
 use serde_json::{Map, Value, json};
 
-use super::fault::Fault;
+use super::fault::{Fault, Tally};
 use super::formats::{self, BINARY, PLAIN_INTEGER};
 use super::number::is_moderate;
+use super::patterns::Patterns;
 use crate::contract::SHARED_SCHEMA_PREFIX;
 use crate::outcome::Failure;
 
@@ -24,7 +23,6 @@ pub(super) type Shared<'a> = &'a dyn Fn(&str) -> Option<Value>;
 pub(super) const ROOT: usize = 0;
 
 const BRANCHES: &str = "x-branches";
-const BACKTRACK_LIMIT: usize = 100_000;
 const MOST_MALFORMED_KEYWORDS: usize = 64;
 
 const SCHEMA_KEYWORDS: [&str; 10] = [
@@ -51,13 +49,10 @@ impl Schema {
         shared: Shared<'_>,
     ) -> Result<Self, Failure> {
         let own = root.shift_remove("$defs").unwrap_or_default();
-        let options = jsonschema::options()
-            .with_draft(Draft::Draft202012)
-            .offline()
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACK_LIMIT))
-            .with_pattern_cache(PatternCache::new());
-        let options = formats::register(options);
-        let document = Assembly::new(&options).document(root.into(), &|name| {
+        let patterns = Patterns::default();
+        let options =
+            formats::register(patterns.options().with_draft(Draft::Draft202012).offline());
+        let document = Assembly::new(patterns).document(root.into(), &|name| {
             own.get(name).cloned().or_else(|| shared(name))
         });
         build(&options, document).map(Self)
@@ -70,10 +65,10 @@ impl Schema {
         let faults = if self.0.is_valid(&wrapper) {
             Vec::new()
         } else {
+            let mut tally = Tally::default();
             let errors = self.0.iter_errors(&wrapper);
-            errors
-                .map(|error| Fault::of(&error, pointer_in_part(&error)))
-                .collect()
+            let faults = errors.map(|error| Fault::of(&error, pointer_in_part(&error)));
+            faults.take_while(|fault| tally.admits(fault)).collect()
         };
         *value = wrapper.get_mut(key).map(Value::take).unwrap_or_default();
         faults
@@ -123,18 +118,18 @@ fn drop_keyword(document: &mut Value, mut pointer: &str) -> bool {
     false
 }
 
-struct Assembly<'a> {
-    options: &'a ValidationOptions<'a>,
+struct Assembly {
+    patterns: Patterns,
     parts: Map<String, Value>,
     wanted: Vec<String>,
     /// How many constraints had to be left out so far.
     dropped: usize,
 }
 
-impl<'a> Assembly<'a> {
-    fn new(options: &'a ValidationOptions<'a>) -> Self {
+impl Assembly {
+    fn new(patterns: Patterns) -> Self {
         Self {
-            options,
+            patterns,
             parts: Map::from_iter([(ROOT.to_string(), Value::Null)]),
             wanted: Vec::new(),
             dropped: 0,
@@ -187,7 +182,7 @@ impl<'a> Assembly<'a> {
     fn keeps(&mut self, keyword: &str, value: &mut Value) -> bool {
         let usable = match (keyword, &mut *value) {
             ("$ref", Value::String(target)) => self.follow(target),
-            ("pattern", Value::String(pattern)) => self.compiles(pattern),
+            ("pattern", Value::String(pattern)) => self.patterns.compiles(pattern),
             ("format", format) => return format.as_str().and_then(formats::description).is_some(),
             (BINARY, marked) => return marked == true,
             ("default" | "description" | "examples" | "title", _) => return false,
@@ -211,16 +206,12 @@ impl<'a> Assembly<'a> {
         name.is_some()
     }
 
-    fn compiles(&self, pattern: &str) -> bool {
-        self.options.build(&json!({ "pattern": pattern })).is_ok()
-    }
-
     fn drop_unusable_name_patterns(&mut self, schema: &mut Map<String, Value>) {
         let Some(Value::Object(patterns)) = schema.get_mut("patternProperties") else {
             return;
         };
         let before = patterns.len();
-        patterns.retain(|pattern, _| self.compiles(pattern));
+        patterns.retain(|pattern, _| self.patterns.compiles(pattern));
         if patterns.len() < before {
             self.dropped += 1;
             schema.shift_remove("additionalProperties");

@@ -173,10 +173,24 @@ fn a_keyword_that_cannot_be_used_costs_only_itself() {
 }
 
 #[test]
-fn a_pattern_that_backtracks_without_end_is_given_up() {
-    let given = format!("\"{}!\"", "a".repeat(60));
-    let fault = check(&json!({"pattern": "^(a*)*\\1(?!x)b$"}), &given).unwrap_err();
-    assert!(fault.contains("pattern"), "{fault}");
+fn a_pattern_that_backtracks_without_end_is_given_up_and_lets_nothing_through() {
+    let pattern = json!({"pattern": "^(a|aa|(?=a)a)*\\1$"});
+    let given: Vec<String> = (0..5_000)
+        .map(|number| format!("{}{number}", "a".repeat(60)))
+        .collect();
+    for items in [json!({"not": pattern}), pattern] {
+        let fault = check(&json!({"items": items}), &json!(given).to_string()).unwrap_err();
+        assert!(fault.contains("takes too long"), "{fault}");
+    }
+}
+
+#[test]
+fn any_number_of_values_is_converted() {
+    let schema = json!({"items": {"anyOf": [{"type": "integer", "enum": [1]}, {"type": "null"}]}});
+    assert_eq!(
+        check(&schema, &json!(vec!["1"; 500]).to_string()),
+        Ok(json!(vec![1; 500]).to_string())
+    );
 }
 
 #[test]
@@ -236,7 +250,7 @@ fn long_lists_are_cut() {
     );
     assert!(
         many.unwrap_err()
-            .ends_with("`a[19]` must be an object. There are 480 more faults.")
+            .ends_with("`a[19]` must be an object. There are more faults.")
     );
 
     let mut zones: Vec<String> = (0..99).map(|number| format!("Z{number}")).collect();

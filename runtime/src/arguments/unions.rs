@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::fault::{Fault, Problem};
+use super::fault::{Fault, Problem, Tally};
 use super::schema::{ROOT, Schema};
 
 const MOST_OTHER_FORMS: usize = 3;
@@ -11,7 +11,7 @@ const MOST_OTHER_FORMS: usize = 3;
 pub(super) fn faults(schema: &Schema, arguments: &mut Value) -> Vec<Fault> {
     let mut open = schema.faults(ROOT, arguments);
     open.reverse();
-    let mut faults = Vec::new();
+    let (mut faults, mut tally) = (Vec::new(), Tally::default());
     while let Some(fault) = open.pop() {
         if let (Problem::Union(parts), None) = (&fault.problem, &fault.conversion)
             && let Some(value) = arguments.pointer_mut(&fault.pointer)
@@ -19,8 +19,10 @@ pub(super) fn faults(schema: &Schema, arguments: &mut Value) -> Vec<Fault> {
             && let Some(closest) = closest(branches, &fault.pointer)
         {
             open.extend(closest.into_iter().rev());
-        } else {
+        } else if tally.admits(&fault) {
             faults.push(fault);
+        } else {
+            break;
         }
     }
     faults

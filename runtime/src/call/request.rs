@@ -176,9 +176,14 @@ impl Call {
         self.trail().request = Some(pending.shown);
         let started = Instant::now();
         let policy = &self.tool.definition.policy;
-        let exchange = self
+        let mut exchange = self
             .exchange(&pending.prepared, policy, self.access(), key.as_deref())
             .await;
+        if let (Err(failure), Some(reply)) = (&mut exchange.result, &exchange.unsettled)
+            && let Some(said) = self.engine.shaper.complaint(reply, &self.tool.definition)
+        {
+            failure.message = format!("{failure} The API says: {said}");
+        }
         let mut trail = self.trail();
         trail.api_time = started.elapsed();
         trail.status = exchange.status;

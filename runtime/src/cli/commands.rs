@@ -105,7 +105,8 @@ impl Person for Terminal {
 }
 
 pub(super) async fn doctor(engine: &Engine) -> Report {
-    let mut findings: Vec<_> = (engine.upstream.probe().await.into_iter())
+    let request_hook = engine.toolbox.extensions.request_hook();
+    let mut findings: Vec<_> = (engine.upstream.probe(request_hook).await.into_iter())
         .map(|finding| (finding.ok, finding.text))
         .collect();
     let probe = Change::default().write("doctor", Vec::new(), Duration::from_secs(1));

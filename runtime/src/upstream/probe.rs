@@ -6,7 +6,7 @@ use std::time::Instant;
 use http::{HeaderMap, Method, StatusCode};
 use tokio_util::sync::CancellationToken;
 
-use super::{Prepared, Sending, Upstream};
+use super::{Prepared, RequestHook, Sending, Upstream};
 use crate::arguments::bind;
 use crate::caller::Caller;
 use crate::contract::{Access, Definition, Place, Policy};
@@ -20,7 +20,7 @@ pub(crate) struct Finding {
 
 impl Upstream {
     /// Sends at most one request to the API, which is a GET.
-    pub(crate) async fn probe(&self) -> Vec<Finding> {
+    pub(crate) async fn probe(&self, request_hook: Option<&RequestHook>) -> Vec<Finding> {
         let mut ready = 0_usize;
         let mut hindered: BTreeMap<String, usize> = BTreeMap::new();
         let mut sample: Option<Prepared> = None;
@@ -51,8 +51,10 @@ impl Upstream {
             });
         }
         match (sample, self.servers.base()) {
-            (Some(read), _) => findings.push(self.try_out(&read).await),
-            (None, Ok(base)) => findings.push(self.try_out(&bare_read(base.url)).await),
+            (Some(read), _) => findings.push(self.try_out(&read, request_hook).await),
+            (None, Ok(base)) => {
+                findings.push(self.try_out(&bare_read(base.url), request_hook).await)
+            }
             (None, Err(_)) => {}
         }
         findings
@@ -91,7 +93,7 @@ impl Upstream {
             .flatten())
     }
 
-    async fn try_out(&self, read: &Prepared) -> Finding {
+    async fn try_out(&self, read: &Prepared, request_hook: Option<&RequestHook>) -> Finding {
         let sending = Sending {
             policy: &Policy {
                 retries: Some(0),
@@ -101,7 +103,7 @@ impl Upstream {
             key: None,
             traceparent: "",
             cancel: &CancellationToken::new(),
-            request_hook: None,
+            request_hook,
         };
         let began = Instant::now();
         let exchange = self.send(read, sending).await;

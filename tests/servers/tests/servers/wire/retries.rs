@@ -58,6 +58,18 @@ async fn a_write_that_may_have_arrived_is_not_sent_again() {
 }
 
 #[tokio::test]
+async fn an_unknown_outcome_passes_on_what_the_api_said() {
+    let site = site().await;
+    site.api
+        .reply([Reply::json(json!({"message": "the disk is full"})).status(500)]);
+    assert_fails(
+        &call(&site.client().await, "create_item").await,
+        "OUTCOME_UNKNOWN",
+        "the disk is full",
+    );
+}
+
+#[tokio::test]
 async fn a_write_that_never_left_changed_nothing() {
     // Bound but not listening, so the port refuses connections and nobody else can take it.
     let closed = TcpSocket::new_v4().unwrap();
