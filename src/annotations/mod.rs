@@ -100,13 +100,24 @@ fn refuse_null(schema: &mut Schema) {
     {
         return;
     }
-    for keyword in ["type", "enum"] {
-        if let Some(Value::Array(choices)) = schema.get_mut(keyword) {
-            choices.retain(|choice| !choice.is_null() && choice != "null");
-        }
+    if let Some(types) = schema.get_mut("type")
+        && let Some([only, null]) = types.as_array().map(Vec::as_slice)
+        && null == "null"
+    {
+        *types = only.clone();
     }
-    if let Some(Value::Array(branches)) = schema.get_mut("anyOf") {
-        branches.retain(|branch| branch["type"] != "null");
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    if let Some([Value::Object(only), null]) = schema
+        .get("anyOf")
+        .and_then(Value::as_array)
+        .cloned()
+        .as_deref()
+        && null["type"] == "null"
+    {
+        schema.remove("anyOf");
+        schema.ensure_object().extend(only.clone());
     }
 }
 

@@ -200,11 +200,10 @@ macro_rules! written_as {
 pub(super) use written_as;
 
 /// A value that the plan may find fault with.
-#[derive(Debug, Clone, PartialEq, Eq, JsonSchema)]
-#[schemars(transparent)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Located<T> {
     pub value: T,
-    #[schemars(skip)]
+
     pub place: Place,
 }
 
@@ -226,6 +225,20 @@ impl<T: Read> Read for Located<T> {
             value: T::read(node)?,
             place: node.place(),
         })
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for Located<T> {
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
     }
 }
 

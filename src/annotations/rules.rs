@@ -105,6 +105,8 @@ mapping! {
         pub from: Option<Origin>,
         /// Hides the parameter and always sends this value.
         pub value: Option<Value>,
+        /// Hides an optional parameter and never sends it.
+        pub hide: Option<bool>,
     }
 }
 
@@ -113,6 +115,7 @@ pub struct Param {
     pub schema: Option<Map<String, Value>>,
     pub description: Option<String>,
     pub source: Option<Source>,
+    pub hide: Option<bool>,
 }
 
 impl Param {
@@ -122,23 +125,26 @@ impl Param {
         }
         replace(&mut self.description, &later.description);
         replace(&mut self.source, &later.source);
+        replace(&mut self.hide, &later.hide);
     }
 
     /// Whether it limits what the model can send.
     pub fn is_guard(&self) -> bool {
-        self.schema.is_some() || self.source.is_some()
+        self.schema.is_some() || self.source.is_some() || self.hide == Some(true)
     }
 }
 
 impl Read for Param {
     fn read(node: &Node<'_>) -> Option<Self> {
         if node.value.as_object().is_none_or(Map::is_empty) {
-            return node.expected("a mapping with `schema`, `description`, `from` or `value`");
+            return node
+                .expected("a mapping with `schema`, `description`, `from`, `value` or `hide`");
         }
         let keys = ParamKeys::read(node)?;
         Some(Self {
             schema: keys.schema,
             description: keys.description,
+            hide: keys.hide,
             source: values::source(node, keys.from, keys.value)?,
         })
     }

@@ -239,8 +239,12 @@ fn the_manual_has_every_key_and_only_valid_examples() {
             "`{key}` is not documented"
         );
     }
+    let validator = jsonschema::validator_for(&schema).unwrap();
+    assert!(!validator.is_valid(&serde_json::json!({"defaults": {"danger": null}})));
     for block in MANUAL.split("```yaml").skip(1) {
         let (example, _) = block.split_once("```").unwrap();
         assert_eq!(mistakes(example), [""; 0]);
+        let file = load::File::parse("example.yaml", example).unwrap();
+        assert!(validator.is_valid(&file.value), "{example}");
     }
 }

@@ -41,6 +41,8 @@ pub(super) struct Chosen<'a> {
     media_type: String,
     format: BodyFormat,
     fields: BTreeMap<String, FieldEncoding>,
+    /// It is the one argument `body`.
+    is_whole: bool,
 }
 
 /// Takes the media type that a model fills most reliably. Of equals, the spec's first.
@@ -53,6 +55,7 @@ pub(super) fn choose<'a>(body: &'a api::Body, schemas: &Schemas) -> Option<Chose
             media_type,
             format,
             fields: BTreeMap::new(),
+            is_whole: false,
         }
     });
     let mut options: Vec<_> = options.collect();
@@ -162,6 +165,7 @@ impl<'a> Chosen<'a> {
         }
         let is_structured = has_fields || self.format == BodyFormat::Json;
         let Some(object) = is_structured.then(|| self.object(schemas)).flatten() else {
+            self.is_whole = true;
             return self.whole(schemas).map(|slot| vec![slot]);
         };
         let slots = object.properties.into_iter().map(|(name, mut property)| {
@@ -293,7 +297,8 @@ impl<'a> Chosen<'a> {
         dependencies.collect()
     }
 
-    pub(super) fn into_body(self, slots: &[Slot<'_>]) -> Body {
+    /// `None` if annotations took the whole body away.
+    pub(super) fn into_body(self, slots: &[Slot<'_>]) -> Option<Body> {
         let properties = slots
             .iter()
             .filter(|slot| slot.location == Location::Property);
@@ -302,18 +307,19 @@ impl<'a> Chosen<'a> {
             .find(|slot| slot.location == Location::WholeBody)
         {
             Some(whole) => BodyArguments::Whole(whole.argument.clone()),
+            None if self.is_whole => return None,
             None => BodyArguments::Properties(
                 properties
                     .map(|it| (it.argument.clone(), it.name.clone()))
                     .collect(),
             ),
         };
-        Body {
+        Some(Body {
             media_type: self.media_type,
             format: self.format,
             arguments,
             required: self.body.required,
             fields: self.fields,
-        }
+        })
     }
 }

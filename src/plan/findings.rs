@@ -36,6 +36,10 @@ impl Findings {
         self.found.insert((Some(place.clone()), name.to_owned()));
     }
 
+    pub(super) fn has_found(&self, place: &Place, name: &str) -> bool {
+        self.found.contains(&(Some(place.clone()), name.to_owned()))
+    }
+
     /// This tool lacks what a rule names, which is a `mistake` if all of the rule's tools do.
     pub(super) fn missed(
         &mut self,

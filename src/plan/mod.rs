@@ -86,6 +86,7 @@ pub fn plan(
     let (mut drafts, skipped) = draft_all(&context, &choices, &mut findings);
     names::assign(&mut drafts, &options.former_names, &mut findings);
     let groups = groups::assign(api, annotations, &mut drafts, &mut findings);
+    shape::find_nested(api, &drafts, &mut findings);
     poll::connect(api, &index, &mut drafts, &mut findings);
     let mut service = service::describe(&context, &name, &drafts, &mut findings);
     service.resources = resources::publish(annotations, &name, &index, &drafts, &mut findings);

@@ -95,7 +95,9 @@ fn take(draft: &mut Draft, name: String, owners: &mut HashMap<String, String>) -
 }
 
 fn take_explicit(draft: &mut Draft, owners: &mut HashMap<String, String>, findings: &mut Findings) {
-    let Some(given) = &draft.name else { return };
+    let Some(given) = &draft.rules.name else {
+        return;
+    };
     let own_name = words::snake(&given.value);
     let name = prefixed(draft.group.as_deref(), &own_name);
     if own_name.is_empty() || name.len() > LONGEST_NAME {

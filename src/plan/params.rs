@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::arguments::{Location, Slot};
+use super::description::one_line;
 use super::findings::{Findings, choices};
 use super::selection::Choice;
 use crate::annotations::{Located, Named, Param};
@@ -15,7 +16,7 @@ use crate::schema;
 
 pub(super) fn apply(
     params: &Named<Param>,
-    slots: &mut [Slot<'_>],
+    slots: &mut Vec<Slot<'_>>,
     schemas: &Schemas,
     findings: &mut Findings,
 ) {
@@ -26,19 +27,26 @@ pub(super) fn apply(
             miss(key, slots, findings);
         }
     }
-    for slot in slots {
+    slots.retain_mut(|slot| {
+        let entries = params.iter().filter(|(key, _)| slot.answers_to(&key.value));
+        let Some((key, _)) = entries.clone().next_back() else {
+            return true;
+        };
         let mut merged = Param::default();
-        let mut last_key = None;
-        for (key, param) in params.iter().filter(|(key, _)| slot.answers_to(&key.value)) {
-            merged.merge(param);
-            last_key = Some(key);
+        entries.for_each(|(_, param)| merged.merge(param));
+        let is_dropped = merged.hide == Some(true) && merged.source.is_none();
+        if is_dropped && slot.required {
+            let mistake = key.mistake(format!(
+                "`{}` is required, so it cannot be left out",
+                key.value
+            ));
+            findings.report(mistake.remedy("Give it a `value`, or take it `from` a variable."));
         }
-        if let Some(key) = last_key
-            && let Err(cause) = change(slot, merged, schemas)
-        {
+        if let Err(cause) = change(slot, merged, schemas) {
             findings.report(key.mistake(format!("`{}`: {cause}", key.value)));
         }
-    }
+        !is_dropped
+    });
 }
 
 /// Notes that this tool has no parameter `key`.
@@ -108,7 +116,8 @@ fn change(slot: &mut Slot<'_>, param: Param, schemas: &Schemas) -> Result<(), St
         )?);
     }
     if let Some(description) = param.description {
-        slot.description = Cow::Owned(description);
+        slot.schema = Cow::Owned(schema::described(&slot.schema, &one_line(&description)));
+        slot.description = Cow::Borrowed("");
     }
     slot.source = param.source;
     match &slot.source {

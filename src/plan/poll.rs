@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 
 pub(super) fn connect(api: &Api, index: &Index<'_>, drafts: &mut [Draft], findings: &mut Findings) {
     let connect_one = |draft: &Draft| {
-        let rule = draft.poll.as_ref()?;
+        let rule = draft.rules.poll.as_ref()?;
         let operation = findings.accept(
             rule.value
                 .operation

@@ -57,7 +57,7 @@ impl<'a> Input<'a> {
             fixed_query,
             server: context.servers.variable_of(signature),
             parameters: slots.iter().filter_map(Slot::as_parameter).collect(),
-            body: body.map(|body| body.into_body(&slots)),
+            body: body.and_then(|body| body.into_body(&slots)),
             bound: params::bound(&slots, schemas),
             accept: None,
             security: security::variables(&security),
@@ -127,6 +127,10 @@ fn controls(access: Access, repetition: &Repetition) -> Vec<(&'static str, Value
             contract::CONFIRMATION_TOKEN,
             contract::confirmation_token_schema(),
         ));
+    }
+    // Their descriptions must not lose out to a large schema.
+    for (_, control) in &mut controls {
+        *control = schema::described(control, control["description"].as_str().unwrap_or_default());
     }
     controls
 }

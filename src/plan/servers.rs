@@ -32,11 +32,13 @@ impl Servers {
             .filter(|url| *url != base)
             .map(|url| {
                 let label = words::snake(url.split_once("://").map_or(url, |(_, rest)| rest));
-                let label =
-                    Some(words::head(&label, LONGEST_LABEL)).filter(|label| !label.is_empty());
-                let label =
-                    words::numbered(label.unwrap_or("other")).find(|it| taken.insert(it.clone()));
-                let label = label.unwrap_or_default().to_ascii_uppercase();
+                let mut label = words::head(&label, LONGEST_LABEL).to_owned();
+                if label.is_empty() || !taken.insert(label.clone()) {
+                    label = words::marked(&label, url)
+                        .trim_start_matches('_')
+                        .to_owned();
+                }
+                label.make_ascii_uppercase();
                 (url.to_owned(), format!("{prefix}_{label}_BASE_URL"))
             });
         Self {

@@ -154,7 +154,7 @@ fn limits(annotations: &Annotations, drafts: &[Draft], findings: &mut Findings) 
     };
     let or = |limit: Option<Limit>, default| limit.map_or(default, |limit| limit.0);
     let budget = or(given.budget, default.budget);
-    for cost in drafts.iter().filter_map(|draft| draft.cost.as_ref()) {
+    for cost in drafts.iter().filter_map(|draft| draft.rules.cost.as_ref()) {
         if let Some(budget) = budget.filter(|budget| cost.value > budget.amount) {
             let cause = format!("this cost is above the whole budget of {}", budget.amount);
             findings.report(

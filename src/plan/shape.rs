@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Context;
 use super::arguments::Slot;
 use super::findings::Findings;
 use super::replies::Replies;
+use super::tool::Draft;
 use crate::annotations::{Field, List, Rules};
+use crate::api::Api;
 use crate::contract::{FieldPath, Shape, SummaryField, UnixTime};
 use crate::schema::{self, Lookup};
 
@@ -50,32 +52,31 @@ impl Subject<'_> {
     fn paths(&self, fields: &Option<List<Field>>, findings: &mut Findings) -> BTreeSet<FieldPath> {
         let mut paths = BTreeSet::new();
         for field in fields.iter().flat_map(|fields| fields.iter()) {
-            let resolved = self.replies.resolve(field);
-            let mut spellings = vec![resolved.unwrap_or_else(|_| field.path.clone())];
-            let as_one_name = vec![field.to_string()];
-            if field.path.len() > 1 && self.has(&as_one_name) {
-                spellings.push(as_one_name);
-            }
+            let path = self
+                .replies
+                .resolve(field)
+                .unwrap_or_else(|_| field.path.clone());
+            let mut is_found = self.is_in_reply(&path);
             if let Some((first, rest)) = field.path.split_first() {
-                let aliased = self.slots.iter().filter(|slot| slot.answers_to(first));
-                spellings.extend(
-                    aliased.map(|slot| [std::slice::from_ref(&slot.argument), rest].concat()),
-                );
+                for slot in self.slots.iter().filter(|slot| slot.answers_to(first)) {
+                    let inside = schema::field(&slot.schema, rest, &self.context.api.schemas);
+                    is_found |= matches!(inside, Lookup::Found(_));
+                    paths.insert([std::slice::from_ref(&slot.argument), rest].concat());
+                }
             }
-            self.note(field, spellings.iter().any(|path| self.has(path)), findings);
-            paths.extend(spellings);
+            self.note(field, is_found, findings);
+            paths.insert(path);
         }
         paths
     }
 
-    fn has(&self, path: &[String]) -> bool {
-        let mut schemas = self.replies.json().chain(self.arguments);
-        schemas.any(|schema| schema::has_field_anywhere(schema, path, &self.context.api.schemas))
+    fn is_in_reply(&self, path: &[String]) -> bool {
+        matches!(self.replies.look_up(path), Lookup::Found(_))
     }
 
     /// A tool whose spec is silent counts neither for nor against a field.
     fn note(&self, field: &Field, is_found: bool, findings: &mut Findings) {
-        let name = field.path.last().map_or("", String::as_str);
+        let name = last_name(field);
         if is_found || field.trusted {
             findings.found(&field.place, name);
         } else if let Err(mistake) = self.replies.resolve(field) {
@@ -117,9 +118,8 @@ impl Subject<'_> {
         }
         for entry in rules.unix_times.iter().flat_map(|entries| entries.iter()) {
             let path = self.replies.resolve(&entry.field).ok();
-            let is_found =
-                |path: &FieldPath| matches!(self.replies.look_up(path), Lookup::Found(_));
-            self.note(&entry.field, path.as_ref().is_some_and(is_found), findings);
+            let is_found = path.as_ref().is_some_and(|path| self.is_in_reply(path));
+            self.note(&entry.field, is_found, findings);
             times.extend(path.map(|path| (path, entry.milliseconds)));
         }
         let is_shown = |path: &FieldPath| {
@@ -129,5 +129,36 @@ impl Subject<'_> {
         shown
             .map(|(path, milliseconds)| UnixTime { path, milliseconds })
             .collect()
+    }
+}
+
+fn last_name(field: &Field) -> &str {
+    field.path.last().map_or("", String::as_str)
+}
+
+/// Looks for each field of `redact` and `reveal` below the root. One search covers all of a rule's
+/// tools, since in a large API each tool's schemas may lead to all the others.
+pub(super) fn find_nested(api: &Api, drafts: &[Draft], findings: &mut Findings) {
+    let mut searches = BTreeMap::<_, (&Field, Vec<Value>)>::new();
+    for Draft { tool, rules, .. } in drafts {
+        let fields = rules
+            .redact
+            .iter()
+            .chain(&rules.reveal)
+            .flat_map(|fields| fields.iter());
+        for field in fields.filter(|field| !findings.has_found(&field.place, last_name(field))) {
+            let (_, roots) = searches
+                .entry((&field.place, &field.path))
+                .or_insert((field, Vec::new()));
+            if let Some(operation) = api.operations.get(tool.operation) {
+                roots.extend(Replies::of(operation, &api.schemas).json().cloned());
+            }
+            roots.push(tool.definition.full_schema.clone().into());
+        }
+    }
+    for (field, roots) in searches.into_values() {
+        if schema::has_field_anywhere(&json!({"anyOf": roots}), &field.path, &api.schemas) {
+            findings.found(&field.place, last_name(field));
+        }
     }
 }

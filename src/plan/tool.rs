@@ -9,18 +9,16 @@ use super::schemes::Key;
 use super::selection::Choice;
 use super::summary::Summary;
 use super::{Context, Tool, access, description, policy, shape, summary};
-use crate::annotations::{Located, Poll, Rules};
+use crate::annotations::Rules;
 use crate::contract::{Definition, Policy, Request};
 
 /// A tool that has no name or group yet, with what the later steps need to know.
 #[derive(Debug)]
 pub(super) struct Draft {
     pub(super) tool: Tool,
-    pub(super) name: Option<Located<String>>,
+    pub(super) rules: Rules,
     /// The prefix of its annotated group.
     pub(super) group: Option<String>,
-    pub(super) poll: Option<Located<Poll>>,
-    pub(super) cost: Option<Located<u64>>,
     pub(super) security: Vec<Vec<Key>>,
 }
 
@@ -65,10 +63,9 @@ pub(super) fn draft(
     };
     Ok(Draft {
         tool,
-        name: rules.name,
+        rules,
         group: choice.group.clone(),
-        poll: rules.poll,
-        cost: rules.cost,
+
         security,
     })
 }

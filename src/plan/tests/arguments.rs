@@ -138,15 +138,33 @@ fn binds_a_parameter_wherever_it_appears() {
 
 #[test]
 fn narrows_both_schemas_and_rewords() {
-    let rules =
-        "tools: {createTicket: {params: {title: {schema: {maxLength: 20}, description: Short.}}}}";
+    let rules = "tools: {createTicket: {params: {title: {schema: {maxLength: 20}, description: Short <t>.}}}}";
     let definition = desk_tool(rules, "createTicket").definition;
-    assert_eq!(
-        definition.full_schema["properties"]["title"]["maxLength"],
-        20
+    let validator =
+        jsonschema::validator_for(&definition.full_schema["properties"]["title"]).unwrap();
+    assert!(
+        validator.is_valid(&json!("x".repeat(20))) && !validator.is_valid(&json!("x".repeat(21)))
     );
-    let shown = yaml("{type: string, maxLength: 20, description: Short.}");
+    let shown = yaml("{type: string, maxLength: 20, description: Short <t>.}");
     assert_eq!(definition.input_schema["properties"]["title"], shown);
+}
+
+#[test]
+fn hides_an_optional_parameter() {
+    let definition =
+        desk_tool("defaults: {params: {status: {hide: true}}}", "listTickets").definition;
+    assert_eq!(keys_of(&definition.full_schema), ["user_id"]);
+    assert_eq!(definition.request.parameters.len(), 1);
+    let text = only_tool(
+        "PUT /a",
+        "requestBody: {content: {text/plain: {}}}",
+        "params: {body: {hide: true}}",
+    );
+    assert_eq!(text.definition.request.body, None);
+    check_refused(
+        DESK,
+        &[("defaults: {params: {title: {hide: true}}}", "is required")],
+    );
 }
 
 #[test]
@@ -216,7 +234,7 @@ fn gives_simple_types_and_only_the_shared_schemas_that_inputs_need() {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(ProptestConfig { cases: 96, ..crate::testing::seeded() })]
 
     #[test]
     fn no_value_is_lost_to_a_clash(

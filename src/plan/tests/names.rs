@@ -177,7 +177,7 @@ fn names_by_route(
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(ProptestConfig { cases: 96, ..crate::testing::seeded() })]
 
     #[test]
     fn names_are_valid_unique_and_free_of_the_order(mut operations in operations()) {

@@ -64,6 +64,23 @@ fn the_output_schema_names_the_fields_but_binds_only_success() {
 }
 
 #[test]
+fn every_result_fits_the_output_schema() {
+    let schema = with_rules("listTickets", "summary: [items.id, items.created]")
+        .definition
+        .output_schema;
+    let validator = jsonschema::validator_for(&as_json(schema)).unwrap();
+    let results = [
+        "{success: true, data: {items: [{id: T-7, created: 1, created_iso: x}, null]}, omitted: {items: 3}}",
+        "{success: true, data: {items: '[REDACTED]'}}",
+        "{success: true, data: null, task_id: t}",
+        "{success: false, error_code: NOT_FOUND, message: m, retryable: false}",
+    ];
+    for result in results {
+        assert!(validator.is_valid(&yaml(result)), "{result}");
+    }
+}
+
+#[test]
 fn refuses_fields_that_the_reply_lacks() {
     check_refused(
         DESK,
