@@ -18,9 +18,32 @@ pub struct Section {
     pub lines: Vec<String>,
 }
 
-/// What a digest shows of one section, and of the tools that share one line.
-const MOST_LINES: usize = 12;
-const MOST_SUBJECTS: usize = 4;
+/// How much a section shows.
+#[derive(Debug, Clone, Copy)]
+struct Room {
+    lines: usize,
+    /// For the tools that share a line.
+    subjects: usize,
+    /// For what a line says about them.
+    findings: usize,
+}
+
+impl Room {
+    fn new(detail: Detail, effect: Option<Effect>) -> Self {
+        let (lines, subjects, findings) = match (detail, effect) {
+            (Detail::Everything, _) => (usize::MAX, usize::MAX, usize::MAX),
+            // No kind of weakened guard goes unmentioned.
+            (Detail::Digest, Some(Effect::Widens)) => (usize::MAX, 6, usize::MAX),
+            (Detail::Digest, Some(Effect::Breaks)) => (20, 4, 3),
+            (Detail::Digest, Some(Effect::Neutral) | None) => (8, 4, 3),
+        };
+        Self {
+            lines,
+            subjects,
+            findings,
+        }
+    }
+}
 
 impl Changes {
     /// As in `2 added, 1 changed`. It is empty if no tool changed.
@@ -71,25 +94,26 @@ impl Changes {
             subjects.entry(text).or_default().push(subject);
         }
 
-        let (most_subjects, most_lines) = match (detail, effect) {
-            (Detail::Everything, _) => (usize::MAX, usize::MAX),
-            // No kind of weakened guard goes unmentioned.
-            (Detail::Digest, Some(Effect::Widens)) => (MOST_SUBJECTS, usize::MAX),
-            (Detail::Digest, _) => (MOST_SUBJECTS, MOST_LINES),
+        let mut texts: IndexMap<Vec<&str>, Vec<&str>> = IndexMap::new();
+        for (text, subjects) in subjects {
+            texts.entry(subjects).or_default().push(text);
+        }
+
+        let room = Room::new(detail, effect);
+        let line = |(subjects, texts): (&Vec<&str>, &Vec<&str>)| {
+            let subjects = list(subjects, ", ", room.subjects);
+            format!("{subjects}: {}", list(texts, "; ", room.findings))
         };
-        let shown = subjects.iter().take(most_lines);
-        let mut lines: Vec<String> = shown
-            .map(|(text, subjects)| format!("{}: {text}", list(subjects, most_subjects)))
-            .collect();
-        if subjects.len() > most_lines {
-            lines.push(format!("and {} more", subjects.len() - most_lines));
+        let mut lines: Vec<String> = texts.iter().take(room.lines).map(line).collect();
+        if texts.len() > room.lines {
+            lines.push(format!("and {} more", texts.len() - room.lines));
         }
         lines
     }
 }
 
-/// `a, b, c`, or `a, b and 7 more` if there are more than `most`.
-pub(super) fn list(items: &[impl AsRef<str>], most: usize) -> String {
+/// `a, b, c`, or `a, b, and 7 more` if there are more than `most`.
+pub(super) fn list(items: &[impl AsRef<str>], separator: &str, most: usize) -> String {
     let shown = if items.len() > most {
         most - 1
     } else {
@@ -97,7 +121,7 @@ pub(super) fn list(items: &[impl AsRef<str>], most: usize) -> String {
     };
     let names: Vec<&str> = items.iter().take(shown).map(AsRef::as_ref).collect();
     match items.len() - shown {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names.join(", ")),
+        0 => names.join(separator),
+        more => format!("{}{separator}and {more} more", names.join(separator)),
     }
 }

@@ -1,6 +1,7 @@
 //! A schema as a list of plain alternatives, so that two spellings of one rule compare as equal.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::slice;
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -16,6 +17,8 @@ const MOST_ALTERNATIVES: usize = 256;
 pub(super) struct View<'a> {
     /// `None` is any type.
     pub kind: Option<&'a str>,
+    /// The only values that it may have, from `enum` or `const`.
+    pub choices: Option<Vec<&'a Value>>,
     pub keywords: BTreeMap<&'a str, &'a Value>,
     /// Each with all the schemas that apply to it.
     pub properties: IndexMap<&'a str, Vec<&'a Value>>,
@@ -49,10 +52,25 @@ pub(super) fn alternatives<'a>(schemas: &[&'a Value], shared: &'a Schemas) -> Ve
                     ..draft.clone()
                 }));
             }
-            _ => views.extend(draft.view.for_each_type()),
+            _ => {
+                for view in draft.view.for_each_type() {
+                    add(&mut views, view);
+                }
+            }
         }
     }
     views
+}
+
+/// Alternatives that differ only in their choices are one, however the spec divides them.
+fn add<'a>(views: &mut Vec<View<'a>>, view: View<'a>) {
+    let mut alike = views
+        .iter_mut()
+        .filter(|it| (it.kind, &it.keywords) == (view.kind, &view.keywords));
+    match (alike.find_map(|it| it.choices.as_mut()), &view.choices) {
+        (Some(choices), Some(more)) => choices.extend(more),
+        _ => views.push(view),
+    }
 }
 
 /// The name of the shared schema that `schema` refers to.
@@ -70,6 +88,9 @@ impl<'a> Draft<'a> {
             match (keyword.as_str(), value) {
                 ("allOf", Value::Array(parts)) => self.unmerged.extend(parts),
                 ("anyOf" | "oneOf", Value::Array(branches)) => self.unions.push(branches),
+                ("$ref", _) => {}
+                ("const", only) => self.view.narrow_to(slice::from_ref(only)),
+                ("enum", Value::Array(values)) => self.view.narrow_to(values),
                 ("required", Value::Array(names)) => {
                     let names = names.iter().filter_map(Value::as_str);
                     self.view.required.extend(names);
@@ -92,8 +113,15 @@ impl<'a> View<'a> {
         self.keywords.get(name).copied()
     }
 
-    fn for_each_type(self) -> Vec<Self> {
-        match self.keyword("type") {
+    fn narrow_to(&mut self, values: &'a [Value]) {
+        match &mut self.choices {
+            Some(choices) => choices.retain(|choice| values.contains(choice)),
+            None => self.choices = Some(values.iter().collect()),
+        }
+    }
+
+    fn for_each_type(mut self) -> Vec<Self> {
+        match self.keywords.remove("type") {
             Some(Value::Array(kinds)) => {
                 let of_kind = |kind: &'a Value| match kind.as_str() {
                     kind @ Some("null") => Self {

@@ -15,12 +15,14 @@ pub(super) fn markdown(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut opens_the_line = true;
     let mut previous = ' ';
-    for c in text.chars() {
+    let mut characters = text.chars().peekable();
+    while let Some(c) = characters.next() {
         let is_markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '#' | '&' | '~' | '$' => true,
             // After a letter it cannot open emphasis, and with none open it closes none.
             '_' => !previous.is_alphanumeric(),
-            '-' | '+' | '=' | '.' | ')' | '/' | '!' => opens_the_line,
+            '.' | ')' => opens_the_line && characters.peek().is_none_or(|next| *next == ' '),
+            '-' | '+' | '=' | '/' | '!' => opens_the_line && previous == ' ',
             _ => false,
         };
         if is_markup {
@@ -56,6 +58,7 @@ mod tests {
             ),
             ("![x](http://a)", r"\!\[x\](http://a)"),
             ("<script>_a_", r"\<script\>\_a_"),
+            ("1.0.0", "1.0.0"),
             ("12. item", r"12\. item"),
             ("- a |\n\n# b\u{202e}c", r"\- a \| \# b c"),
         ] {

@@ -75,24 +75,17 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
 
 fn context(plan: &Plan) -> Value {
     let tools_package = tools_package(&plan.name);
-    let base_url = url::Url::parse(&plan.service.base_url).ok();
-    let has_base_url = base_url.is_some() && !plan.service.base_url.contains('{');
-    let prefix = variable_prefix(&plan.name);
-    let base_url_variable = format!("{prefix}_BASE_URL");
-    let variables = plan.service.variables.iter();
-    let variables: Vec<_> = variables.filter(|v| v.name != base_url_variable).collect();
     context! {
         name => plan.name.as_str(),
         title => plan.title.as_str(),
         api_version => plan.version.as_str(),
-        base_url => has_base_url.then_some(plan.service.base_url.as_str()),
-        variables => Serde(variables),
+        variables => Serde(&plan.service.variables),
         groups => Serde(sections(plan)),
         tools_crate => lock::crate_name(&tools_package),
         generator_version => env!("CARGO_PKG_VERSION"),
         rust_version => env!("CARGO_PKG_RUST_VERSION"),
         tools_package,
-        prefix,
+        prefix => variable_prefix(&plan.name),
     }
 }
 
@@ -108,10 +101,13 @@ fn sections(plan: &Plan) -> Vec<Section<'_>> {
 }
 
 fn row(tool: &Tool) -> Row<'_> {
+    // The table's heading names the group already.
+    let description = tool.description.strip_prefix(&format!("{}: ", tool.group));
+    let description = description.unwrap_or(&tool.description);
     Row {
         name: &tool.name,
         route: tool.route(),
         access: tool.access,
-        purpose: text::cut(text::first_sentence(&tool.description), LONGEST_PURPOSE),
+        purpose: text::cut(text::first_sentence(description), LONGEST_PURPOSE),
     }
 }

@@ -73,7 +73,7 @@ fn files(names: &[String], text: &str) -> Files {
         title: text.to_owned(),
         version: text.to_owned(),
         service: Service {
-            base_url: format!("http://127.0.0.1/{}", text.replace('{', "")),
+            base_url: text.to_owned(),
             variables: vec![variable],
             ..Service::default()
         },

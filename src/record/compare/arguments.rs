@@ -96,39 +96,40 @@ impl<'a> Walk<'a> {
         let new = alternatives(new, &self.records.new.schemas);
         let mut differences = Vec::new();
         for (position, shape) in old.iter().enumerate() {
-            for difference in self.nearest(shape, position, &new).unwrap_or_default() {
+            let mut comparisons = self.against_each(shape, position, &new);
+            let was_alone = old.iter().filter(|other| other.kind == shape.kind).count() == 1;
+            comparisons.sort_by_key(|differences| (breaks(differences), differences.len()));
+            for difference in verdict(&comparisons, was_alone) {
                 if !differences.contains(&difference) {
                     differences.push(difference);
                 }
             }
         }
         differences.extend(types(&old, &new).map(here));
+        if differences.is_empty() && new.len() > old.len() {
+            differences.push(here(Neutral.saying("also takes another form")));
+        }
         differences.sort_by_key(|difference| difference.finding.effect);
         differences.truncate(MOST_DIFFERENCES);
         differences
     }
 
-    /// The differences from the alternative that changed least, looking first in the same place.
-    fn nearest(
+    /// Compares `old` with the alternatives of its type, from its own place on, until one is equal.
+    fn against_each(
         &mut self,
         old: &View<'a>,
         position: usize,
         new: &[View<'a>],
-    ) -> Option<Vec<Difference>> {
-        let harm = |differences: &Vec<Difference>| {
-            let breaks = differences.iter().filter(|it| it.finding.effect == Breaks);
-            (breaks.count(), differences.len())
-        };
+    ) -> Vec<Vec<Difference>> {
         let candidates = new.iter().cycle().skip(position).take(new.len());
-        let mut nearest: Option<Vec<Difference>> = None;
+        let mut comparisons = Vec::new();
         for candidate in candidates.filter(|new| old.kind.is_none() || admits(new, old)) {
-            let differences = self.shapes(old, candidate);
-            if differences.is_empty() {
-                return Some(differences);
+            match self.shapes(old, candidate) {
+                none if none.is_empty() => return Vec::new(),
+                differences => comparisons.push(differences),
             }
-            nearest = nearest.into_iter().chain([differences]).min_by_key(harm);
         }
-        nearest
+        comparisons
     }
 
     fn shapes(&mut self, old: &View<'a>, new: &View<'a>) -> Vec<Difference> {
@@ -168,6 +169,32 @@ impl<'a> Walk<'a> {
     }
 }
 
+fn breaks(differences: &[Difference]) -> usize {
+    differences
+        .iter()
+        .filter(|it| it.finding.effect == Breaks)
+        .count()
+}
+
+/// What became of one form, given its comparisons with the new ones, the nearest first.
+fn verdict(comparisons: &[Vec<Difference>], was_alone: bool) -> Vec<Difference> {
+    match comparisons {
+        [] => Vec::new(),
+        // What one of the new forms lacks, another may have.
+        [nearest, others @ ..] if was_alone && !others.is_empty() && breaks(nearest) > 0 => {
+            let split = format!("must now fit one of {} narrower forms", comparisons.len());
+            let in_all = nearest
+                .iter()
+                .filter(|it| others.iter().all(|other| other.contains(it)));
+            in_all
+                .cloned()
+                .chain([here(Breaks.saying(split))])
+                .collect()
+        }
+        [nearest, ..] => nearest.clone(),
+    }
+}
+
 fn here(finding: Finding) -> Difference {
     let path = String::new();
     Difference { path, finding }
@@ -195,6 +222,6 @@ fn types(old: &[View<'_>], new: &[View<'_>]) -> Option<Finding> {
         let gained: Vec<&str> = only_in(after, before).collect();
         Some(Neutral.saying(format!("also takes {}", gained.join(" or "))))
     } else {
-        (new.len() > old.len()).then(|| Neutral.saying("also takes another form"))
+        None
     }
 }

@@ -11,6 +11,7 @@ use std::fmt::Display;
 
 use rayon::prelude::*;
 
+use super::report::list;
 use super::{Entry, Record};
 use crate::contract::{Access, Rate};
 
@@ -162,7 +163,7 @@ impl Effect {
     /// A finding that names `items` after `lead`, unless there are none.
     fn naming(self, lead: &str, items: impl IntoIterator<Item = impl Display>) -> Option<Finding> {
         let items: Vec<String> = items.into_iter().map(|item| format!("`{item}`")).collect();
-        let list = super::report::list(&items, MOST_NAMED);
+        let list = list(&items, ", ", MOST_NAMED);
         (!items.is_empty()).then(|| self.saying(format!("{lead} {list}")))
     }
 }

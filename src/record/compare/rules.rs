@@ -51,12 +51,13 @@ fn choices(old: &View<'_>, new: &View<'_>) -> [Option<Finding>; 2] {
 }
 
 fn allowed_values(view: &View<'_>) -> Option<Vec<String>> {
-    let values = match view.keyword("const") {
-        Some(only) => std::slice::from_ref(only),
-        None => view.keyword("enum")?.as_array()?,
-    };
     // Whether null is allowed shows in the type.
-    let values = values.iter().filter(|value| !value.is_null());
+    let values = view
+        .choices
+        .as_ref()?
+        .iter()
+        .copied()
+        .filter(|value| !value.is_null());
     Some(values.map(spelled).collect())
 }
 
@@ -89,30 +90,26 @@ fn bound(keyword: &str, open: f64, old: &View<'_>, new: &View<'_>) -> Option<Fin
     } else {
         Neutral
     };
-    (before != after).then(|| restated(effect, keyword, new))
+    (before != after).then(|| restated(effect, keyword, old, new))
 }
 
 fn condition(keyword: &str, old: &View<'_>, new: &View<'_>) -> Option<Finding> {
-    let rule = |view: &View<'_>| {
-        view.keyword(keyword)
-            .filter(|rule| **rule != false)
-            .cloned()
-    };
-    let (before, after) = (rule(old), rule(new));
     // A number's format, such as `int64`, is not checked.
-    let is_checked = keyword != "format" || new.kind == Some("string");
-    let effect = if after.is_some() && is_checked {
-        Breaks
-    } else {
-        Neutral
-    };
-    (before != after).then(|| restated(effect, keyword, new))
+    if keyword == "format" && matches!(new.kind, Some("integer" | "number")) {
+        return None;
+    }
+    let [before, after] =
+        [old, new].map(|view| view.keyword(keyword).filter(|rule| **rule != false));
+    let effect = if after.is_some() { Breaks } else { Neutral };
+    (before != after).then(|| restated(effect, keyword, old, new))
 }
 
-fn restated(effect: Effect, keyword: &str, new: &View<'_>) -> Finding {
-    effect.saying(match new.keyword(keyword) {
-        None => format!("no longer has a `{keyword}`"),
-        Some(Value::Object(_)) => format!("has a new `{keyword}`"),
-        Some(rule) => format!("now has `{keyword}: {}`", spelled(rule)),
+fn restated(effect: Effect, keyword: &str, old: &View<'_>, new: &View<'_>) -> Finding {
+    effect.saying(match (old.keyword(keyword), new.keyword(keyword)) {
+        (_, None) => format!("no longer has a {keyword}"),
+        (Some(Value::Number(old)), Some(new)) => format!("now has {keyword} {new} (was {old})"),
+        (_, Some(Value::Number(new))) => format!("now has {keyword} {new}"),
+        (_, Some(Value::String(new))) if keyword == "format" => format!("now has format {new}"),
+        _ => format!("has a new {keyword} rule"),
     })
 }

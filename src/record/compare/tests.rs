@@ -37,13 +37,15 @@ fn an_argument_is_compared_at_any_depth() {
         {type: integer} => {type: number} => Neutral: `a` also takes number
         {type: number} => {type: integer} => Breaks: `a` now takes integer, no longer number
         {type: [string, 'null']} => {type: string} => Breaks: `a` now takes string, no longer string or null
-        {maxLength: 9} => {maxLength: 5} => Breaks: `a` now has `maxLength: 5`
-        {minimum: 2} => {minimum: 1} => Neutral: `a` now has `minimum: 1`
-        {} => {pattern: x} => Breaks: `a` now has `pattern: x`
-        {maxItems: 1} => {} => Neutral: `a` no longer has a `maxItems`
+        {maxLength: 9} => {maxLength: 5} => Breaks: `a` now has maxLength 5 (was 9)
+        {minimum: 2} => {minimum: 1} => Neutral: `a` now has minimum 1 (was 2)
+        {} => {pattern: x} => Breaks: `a` has a new pattern rule
+        {maxItems: 1} => {} => Neutral: `a` no longer has a maxItems
         {} => {additionalProperties: false} => Breaks: `a` no longer accepts other members
         {items: {properties: {b: {}}}} => {items: {properties: {b: {}}, required: [b]}} => Breaks: `a[].b` is now required
         {properties: {b: {}}} => {properties: {c: {}}, required: [c]} => Breaks: `a.b` is gone; Breaks: `a.c` is new and required
+        {properties: {b: {}, c: {}, d: {}}} => {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} => Breaks: `a.d` is gone; Breaks: `a` must now fit one of 2 narrower forms
+        {anyOf: [{required: [b]}, {required: [c]}]} => {anyOf: [{required: [b]}, {required: [c, d]}]} => Breaks: `a.d` is now required
         {anyOf: [{const: x}, {enum: [y, z]}]} => {anyOf: [{enum: [y]}, {const: x}]} => Breaks: `a` no longer accepts `z`
     ";
     check(cases, |schema| {
@@ -57,6 +59,8 @@ fn another_spelling_of_a_schema_is_no_change() {
         {type: [string, 'null']} => {anyOf: [{type: 'null'}, {type: string}]} =>
         {type: string, maxLength: 3} => {allOf: [{type: string}, {maxLength: 3}]} =>
         {enum: [x]} => {$ref: '#/$defs/X'} =>
+        {enum: [x, y]} => {oneOf: [{const: y}, {enum: [x]}]} =>
+        {type: integer} => {type: integer, format: int64} =>
         {const: x} => {enum: [x], minLength: 0} =>
     ";
     let shared = json!({"X": {"enum": ["x"]}});
@@ -142,8 +146,11 @@ fn many_changes_make_a_short_digest() {
     let [widens, left_out] = &changes.sections(Detail::Digest)[..] else {
         panic!("{changes:?}");
     };
-    assert_eq!(widens.lines, ["t10, t11, t12 and 47 more: new write tool"]);
-    assert_eq!(left_out.lines.last().unwrap(), "and 38 more");
+    assert_eq!(
+        widens.lines,
+        ["t10, t11, t12, t13, t14, and 45 more: new write tool"]
+    );
+    assert_eq!(left_out.lines.last().unwrap(), "and 42 more");
     assert_eq!(changes.sections(Detail::Everything)[1].lines.len(), 50);
     assert_eq!(Changes::between(Some(&new), &new), Changes::default());
 }

@@ -10,7 +10,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use rayon::prelude::*;
 
-use self::source::{doc, module_doc, print, prose};
+use self::source::{doc, module_doc, print, print_static, prose};
 use self::types::Types;
 use super::{TOOLS_CRATE, by_group, data, escape};
 use crate::diagnostic::Diagnostic;
@@ -71,8 +71,8 @@ fn library(plan: &Plan, modules: Vec<Ident>) -> Result<String, Diagnostic> {
 
 fn module(folder: &str, group: &Group, tools: &[&Tool]) -> Result<[File; 2], Diagnostic> {
     let statics = names::statics(group, tools);
-    let (name, description) = (&group.name, prose(&group.description));
-    let mut paragraphs = vec![
+    let (name, description) = (&group.name, prose(&group.description, 8));
+    let mut declarations = print([
         module_doc(&format!("The {} tools.", escape::code(name))),
         quote!(
             mod types;
@@ -90,23 +90,24 @@ fn module(folder: &str, group: &Group, tools: &[&Tool]) -> Result<[File; 2], Dia
                 tools: &[#(&#statics.declaration),*],
             };
         },
-    ];
+    ])?;
     let mut types = Types::default();
     for (tool, name) in tools.iter().zip(&statics) {
         let parameters = types.declare(tool, names::short_name(group, tool));
-        let value = declaration(tool);
-        paragraphs.push(quote!(pub static #name: Tool<#parameters> = #value;));
+        let head = quote!(pub static #name: Tool<#parameters>);
+        declarations.push('\n');
+        declarations.push_str(&print_static(head, declaration(tool))?);
     }
     let path = |file| format!("{TOOLS_CRATE}/src/{folder}/{file}");
     Ok([
-        (path("mod.rs"), print(paragraphs)?),
+        (path("mod.rs"), declarations),
         (path("types.rs"), print(types.into_paragraphs(name))?),
     ])
 }
 
 fn declaration(tool: &Tool) -> TokenStream {
     let constructor = format_ident!("{}", tool.access.as_str());
-    let (name, route, description) = (&tool.name, tool.route(), prose(&tool.description));
+    let (name, route, description) = (&tool.name, tool.route(), prose(&tool.description, 13));
     let pinned = tool.pinned.then(|| quote!(.pinned()));
     let (keywords, suppliers) = (&tool.keywords, &tool.suppliers);
     let keywords = (!keywords.is_empty()).then(|| quote!(.keywords(&[#(#keywords),*])));

@@ -1,14 +1,15 @@
 //! Prints tokens as a source file that is pleasant to read.
 
+use std::iter;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use crate::diagnostic::Diagnostic;
 use crate::render::internal_fault;
 
-/// What a line has room for inside a literal that is an argument or a field's value.
-const LITERAL_WIDTH: usize = 86;
-const CONTINUATION: &str = "\\\n         ";
+/// What a line has room for inside a literal, which stands at most three levels deep.
+const LITERAL_WIDTH: usize = 84;
 
 /// Tokens hold no blank lines, so each paragraph is printed alone.
 pub(super) fn print(
@@ -18,6 +19,16 @@ pub(super) fn print(
     let printed = paragraphs.map(|tokens| Ok(prettyplease::unparse(&syn::parse2(tokens)?)));
     let printed: syn::Result<Vec<String>> = printed.collect();
     Ok(printed.map_err(internal_fault)?.join("\n"))
+}
+
+/// Prints a static with its value on the lines below. prettyplease would start the value beside the
+/// type and break it up there, so each half is printed in a stand-in.
+pub(super) fn print_static(head: TokenStream, value: TokenStream) -> Result<String, Diagnostic> {
+    let head = print([quote!(#head = ();)])?;
+    let body = print([quote!(fn f() { #value; })])?;
+    let head = head.trim_end_matches(" ();\n");
+    let body = body.trim_start_matches("fn f() {").trim_end_matches("}\n");
+    Ok(format!("{head}{body}"))
 }
 
 pub(super) fn doc(markdown: &str) -> TokenStream {
@@ -30,8 +41,8 @@ pub(super) fn module_doc(markdown: &str) -> TokenStream {
     quote!(#![doc = #line])
 }
 
-/// A string literal that runs over several lines if it is long.
-pub(super) fn prose(text: &str) -> Literal {
+/// A string literal that runs over several lines if it is long, the later ones `indent` spaces in.
+pub(super) fn prose(text: &str, indent: usize) -> Literal {
     let whole = Literal::string(text);
     let spelling = whole.to_string();
     if spelling.len() <= LITERAL_WIDTH {
@@ -43,7 +54,8 @@ pub(super) fn prose(text: &str) -> Literal {
         let length = word.chars().count();
         // A continued line loses the spaces that it opens with.
         if width > 0 && width + length > LITERAL_WIDTH && word != " " {
-            wrapped.push_str(CONTINUATION);
+            wrapped.push_str("\\\n");
+            wrapped.extend(iter::repeat_n(' ', indent));
             width = 0;
         }
         wrapped.push_str(word);
@@ -68,7 +80,7 @@ mod tests {
 
         #[test]
         fn wrapping_keeps_every_character(text in r#"( {1,3}|[a-z]{1,9}|[\\"\n\r\t\x00]|.){0,200}"#) {
-            let literal: syn::LitStr = syn::parse_str(&prose(&text).to_string()).unwrap();
+            let literal: syn::LitStr = syn::parse_str(&prose(&text, 4).to_string()).unwrap();
             prop_assert_eq!(literal.value(), text);
         }
     }
