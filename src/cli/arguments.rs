@@ -26,6 +26,11 @@ Examples:
   openapi2mcp inspect api.yaml --tool ticket_create
   openapi2mcp inspect api.yaml --json";
 
+const INIT_EXAMPLES: &str = "\
+Examples:
+  openapi2mcp init api.yaml                          Writes api.mcp.yaml beside it
+  openapi2mcp init https://example.com/shop.json     Writes ./shop.mcp.yaml";
+
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
   openapi2mcp completions bash > ~/.local/share/bash-completion/completions/openapi2mcp
@@ -46,6 +51,11 @@ pub(super) enum Command {
     /// Show the tools that a spec gives, without writing anything
     #[command(after_help = INSPECT_EXAMPLES)]
     Inspect(Inspect),
+    /// Write a commented file of annotations beside the spec
+    #[command(after_help = INIT_EXAMPLES)]
+    Init(Spec),
+    /// Print the JSON Schema of the annotations, for editors
+    Schema,
     /// Print a completion script for a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]
     Completions { shell: Shell },
@@ -101,4 +111,7 @@ pub(super) struct Inspect {
     /// Print the tools and the skipped operations as JSON
     #[arg(long)]
     pub json: bool,
+    /// Show one tool in full
+    #[arg(long, value_name = "NAME", conflicts_with = "json")]
+    pub tool: Option<String>,
 }

@@ -7,14 +7,15 @@ use openapi2mcp::contract::Access;
 use openapi2mcp::plan::{Plan, Skipped, Tool};
 use openapi2mcp::record::{self, Record};
 use openapi2mcp::render::RECORD;
-use openapi2mcp::write;
+use openapi2mcp::{curate, write};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::Refusal;
 use super::arguments::Inspect;
+use super::console::{self, Page, STRONG};
 use super::inputs::Inputs;
 use super::progress::Progress;
-use super::{Refusal, console};
 
 #[derive(Serialize)]
 struct Listing<'a> {
@@ -51,7 +52,17 @@ pub(super) fn run(arguments: &Inspect) -> Result<ExitCode, Refusal> {
     let plan = inputs.plan(name, previous.as_ref())?;
     drop(progress);
 
-    console::print_plain(json(&plan).as_bytes())?;
+    let mut advice = Page::default();
+    let text = match &arguments.tool {
+        Some(tool) => curate::detail(&plan, tool)?,
+        None if arguments.json => json(&plan),
+        None => {
+            advice.section(STRONG, "Advice", &curate::advice(&plan));
+            curate::table(&plan)
+        }
+    };
+    console::print_plain(text.as_bytes())?;
+    advice.print()?;
     Ok(ExitCode::SUCCESS)
 }
 

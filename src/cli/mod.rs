@@ -3,6 +3,7 @@
 mod arguments;
 mod console;
 mod generate;
+mod init;
 mod inputs;
 mod inspect;
 mod progress;
@@ -42,6 +43,8 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Init(spec) => init::run(&spec),
+        Command::Schema => init::print_schema(),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|Refusal(diagnostics)| {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use openapi2mcp::contract::{Access, Listing, MOST_LISTED_TOOLS};
+use openapi2mcp::contract::Access;
+use openapi2mcp::curate::{self, Listed};
 use openapi2mcp::diagnostic::Diagnostic;
 use openapi2mcp::plan::Plan;
 use openapi2mcp::record::{Changes, Detail, Effect};
@@ -53,6 +54,9 @@ impl Summary<'_> {
         }
         if !verbose && self.changes.is_abridged() {
             page.paragraph(PLAIN, self.where_to_read_more());
+        }
+        if !check && !self.survey.steps.is_empty() {
+            page.section(STRONG, "Advice", &curate::advice(self.plan));
         }
         if self.is_new && !check {
             let next = format!(
@@ -154,10 +158,6 @@ impl Summary<'_> {
                     .at(place_of(&self.root.join(path)))
                 }),
         );
-        if self.plan.tools.is_empty() {
-            let remedy = "`openapi2mcp inspect` says why each operation was left out.";
-            warnings.push(Diagnostic::new("the server has no tools").remedy(remedy));
-        }
         warnings.extend(long_names(self.plan));
         warnings
     }
@@ -165,12 +165,7 @@ impl Summary<'_> {
 
 /// Only the tools that are listed count. The others are reached through search.
 fn long_names(plan: &Plan) -> Option<Diagnostic> {
-    let lists_all = match plan.service.listing {
-        Listing::All => true,
-        Listing::Auto => plan.tools.len() < MOST_LISTED_TOOLS,
-        Listing::Search => false,
-    };
-    let listed = plan.tools.iter().filter(|tool| lists_all || tool.pinned);
+    let listed = Listed::of(plan).tools.into_iter();
     let mut long = listed.filter(|tool| plan.name.len() + tool.name.len() > LONGEST_QUALIFIED_NAME);
     let first = &long.next()?.name;
     let others = match long.count() {

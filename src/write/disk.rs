@@ -22,9 +22,7 @@ pub fn read(path: &Path) -> Result<Option<String>, Diagnostic> {
 /// Writes a file, and refuses to replace one.
 pub fn create_new(path: &Path, text: &str) -> Result<(), Diagnostic> {
     let mut file = fs::File::create_new(path).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => Diagnostic::new("this file already exists")
-            .at(place_of(path))
-            .remedy("Edit it, or move it away to start afresh."),
+        ErrorKind::AlreadyExists => already_exists(path),
         _ => fault("written", path, &error),
     })?;
     file.write_all(text.as_bytes()).map_err(|error| {
@@ -32,6 +30,12 @@ pub fn create_new(path: &Path, text: &str) -> Result<(), Diagnostic> {
         let _ = fs::remove_file(path);
         fault("written", path, &error)
     })
+}
+
+pub fn already_exists(path: &Path) -> Diagnostic {
+    Diagnostic::new("this file already exists")
+        .at(place_of(path))
+        .remedy("Edit it, or move it away to start afresh.")
 }
 
 /// Puts `text` at `path` whole or not at all. A link there is replaced, not followed.

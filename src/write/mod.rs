@@ -12,7 +12,7 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::render::{MANIFEST, tools_package};
 
-pub use disk::{create_new, read};
+pub use disk::{already_exists, create_new, read};
 pub use survey::survey;
 
 #[derive(Debug, Default, PartialEq, Eq)]

@@ -13,7 +13,7 @@ fn shop() -> Folder {
 #[test]
 fn help_has_examples_and_shells_get_completions() {
     let folder = shop();
-    for command in ["", "generate", "inspect", "completions"] {
+    for command in ["", "generate", "inspect", "init", "completions"] {
         folder.check(&format!("{command} --help"), 0, &["Examples:"]);
     }
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
@@ -65,6 +65,45 @@ fn inspect_accounts_for_each_operation() {
     assert_eq!(Vec::from_iter(tool.keys()), keys);
     assert_eq!([&tool["name"], &tool["access"]], ["list_orders", "read"]);
     assert_eq!(folder.tree(".").len(), 2);
+}
+
+#[test]
+fn inspect_shows_a_table_or_one_tool() {
+    let folder = shop();
+    folder.check(
+        "inspect api.yaml",
+        0,
+        &["list_orders", "DELETE /orders/{id}", "danger"],
+    );
+    folder.check(
+        "inspect api.yaml --tool list_orders",
+        0,
+        &["List the orders"],
+    );
+    folder.check(
+        "inspect api.yaml --tool list_order",
+        2,
+        &["Did you mean `list_orders`?"],
+    );
+}
+
+#[test]
+fn init_writes_what_generate_finds_and_never_overwrites() {
+    let folder = shop();
+    folder.check("init api.yaml", 0, &["api.mcp.yaml"]);
+    assert_eq!(
+        folder.read("openapi2mcp.schema.json"),
+        folder.run("schema").stdout
+    );
+    folder.check(
+        "generate api.yaml",
+        0,
+        &["1 tool ", "annotated by api.mcp.yaml"],
+    );
+
+    folder.put("api.mcp.yaml", "mine");
+    folder.check("init api.yaml", 2, &["api.mcp.yaml", "exists"]);
+    assert_eq!(folder.read("api.mcp.yaml"), "mine");
 }
 
 #[test]
