@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use crate::contract::variable_prefix;
-use crate::curate::words;
-use crate::plan::{Field, FieldType, Plan, Tool};
+use crate::plan::{Field, FieldType, Plan, Tool, words};
 
 /// Those for whom a call is made, if an argument gives their id.
 const PARTIES: &[&str] = &[

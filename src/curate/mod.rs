@@ -8,7 +8,6 @@ mod init;
 mod inspect;
 mod listed;
 mod prose;
-mod words;
 
 pub use advice::advice;
 pub use init::{SCHEMA_FILE, init};

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use crate::curate::words;
 use crate::plan::Tool;
 
 /// More words than this say something, whichever they are.

@@ -5,8 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::yaml::{self, Yaml};
 use crate::annotations::{Index, Selector, template};
 use crate::api::{Api, Operation};
-use crate::curate::words;
-use crate::curate::words::{LONGEST_PREFIX, is_meaningful};
+use crate::plan::{LONGEST_PREFIX, is_meaningful};
 use crate::text;
 
 const LONGEST_DESCRIPTION: usize = 100;
@@ -30,7 +29,7 @@ pub(super) fn section(api: &Api, index: &Index<'_>) -> Yaml {
                 groups
                     .entry(name)
                     .or_default()
-                    .insert(format!("tag:{}", words::escape(tag))),
+                    .insert(format!("tag:{}", Selector::escape(tag))),
             ),
             None => untagged.push(operation),
         }
@@ -62,7 +61,7 @@ fn by_path(operations: &[&Operation]) -> Groups {
         members
             .entry(name.clone())
             .or_default()
-            .push(format!("{}/**", words::escape(opening)));
+            .push(format!("{}/**", Selector::escape(opening)));
     }
     members.retain(|_, selectors| selectors.len() > 1);
     members
@@ -123,7 +122,7 @@ fn write(api: &Api, groups: &Groups) -> Yaml {
             .map(|about| text::plain(about, LONGEST_DESCRIPTION))
             .unwrap_or_default();
         let about = match text::first_sentence(&about).trim() {
-            "" => String::new(),
+            about if about.is_empty() || about.ends_with('…') => String::new(),
             about => format!(", description: {}", yaml::scalar(about)),
         };
         yaml.line(

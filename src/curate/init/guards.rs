@@ -1,7 +1,6 @@
 //! Writes whose names suggest another access than the one that the plan gives them.
 
 use crate::contract::{Access, Repetition};
-use crate::curate::words;
 use crate::plan::Tool;
 
 /// Acts that reach other people or running systems, and are hard to take back.
@@ -66,7 +65,12 @@ impl Guard {
 }
 
 pub(super) fn suggest(tool: &Tool) -> Option<Guard> {
-    let name = words::snake(tool.operation_id.as_deref().unwrap_or(&tool.path));
+    // In `settings.sendAs.create`, only the last part says what is done.
+    let action = tool
+        .operation_id
+        .as_deref()
+        .and_then(|id| id.rsplit(['.', '/']).next());
+    let name = words::snake(action.unwrap_or(&tool.path));
     let is_grave = |word: &str| GRAVE.contains(&word.strip_suffix('s').unwrap_or(word));
     let mut verbs = name
         .split('_')

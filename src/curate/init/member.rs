@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::curate::words;
+use crate::plan::words;
 
 /// What a related object is known by, in order of preference.
 const LABELS: &[&str] = &[

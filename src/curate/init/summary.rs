@@ -106,8 +106,8 @@ impl<'a> Suggester<'a> {
     }
 
     fn filler(&self, member: &Member<'a>) -> Option<String> {
-        match member.schema.get("enum") {
-            Some(_) => member.step(),
+        match member.schema["enum"].as_array() {
+            Some(choices) => member.step().filter(|_| choices.len() > 1),
             None if self.is_list(member) => None,
             None => self.label(member),
         }
@@ -115,6 +115,11 @@ impl<'a> Suggester<'a> {
 
     /// The path to the one field that a related object is known by.
     fn label(&self, member: &Member<'a>) -> Option<String> {
+        // An object that comes as its id unless it is expanded usually has no fields.
+        let mut branches = member.schema["anyOf"].as_array().into_iter().flatten();
+        if branches.any(|branch| branch["type"] == "string") && self.has_fields(member) {
+            return member.step();
+        }
         let inner = self.members(member.schema);
         let labels = inner.iter().filter(|it| it.preference().is_some());
         member.path_to(labels.min_by_key(|it| it.preference())?)

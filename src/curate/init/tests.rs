@@ -96,6 +96,7 @@ fn guards_follow_the_name() {
         ("refundOrder", Some("  #refundOrder: {danger: human}")),
         ("searchOrders", Some("  #searchOrders: {read_only: true}")),
         ("createMergeRequest", None),
+        ("sendAs.create", None),
         ("removeLabel", None),
     ] {
         let file = init(&api_with([("POST /a", named(id))])).unwrap();
@@ -143,6 +144,10 @@ fn summaries_keep_what_tells_and_what_pages() {
         (
             json!({"properties": {"id": {}, "links": {}, "attributes": object("name colour price")}}),
             Some("id attributes.name attributes.price"),
+        ),
+        (
+            json!({"properties": {"id": {}, "plan": {"enum": ["a", "b"]}, "object": {"enum": ["a"]}, "customer": {"anyOf": [{"type": "string"}, item]}}}),
+            Some("id customer plan"),
         ),
         (object("id name state"), None),
         (object("id width height"), None),

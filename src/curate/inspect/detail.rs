@@ -6,9 +6,8 @@ use super::{columns, page, policy, section, tokens};
 use crate::contract::{DEFAULT_MAX_ITEMS, FieldPath, Shape, Source, SummaryField};
 use crate::curate::Listed;
 use crate::curate::prose::some_of;
-use crate::curate::words;
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::plan::{Field, FieldType, Plan, Tool};
+use crate::plan::{Field, FieldType, Plan, Tool, words};
 
 /// The most allowed values, or fields of one kind, that a line names.
 const MOST_NAMED: usize = 8;
