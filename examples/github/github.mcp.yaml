@@ -39,6 +39,10 @@ defaults:
   params:
     per_page: {schema: {minimum: 1, maximum: 100}, description: Items on a page. 30 if left out.}
     page: {schema: {minimum: 1}, description: "The page to fetch, from 1."}
+    # Rarely needed, and long to explain.
+    assignee: {hide: true}
+    issue_field_values: {hide: true}
+    type: {hide: true}
 
 tools:
   search/issues-and-pull-requests:
@@ -53,6 +57,7 @@ tools:
           Words and qualifiers, with is:issue or is:pr. Example: `crash repo:octocat/hello is:issue
           is:open label:bug assignee:@me`.
       advanced_search: {value: "true"}
+      search_type: {hide: true}
     summary:
       - total_count
       - incomplete_results
@@ -154,6 +159,7 @@ tools:
     description: See whether builds and tests pass, newest run first. For a pull request, give its head.sha as head_sha.
     params:
       exclude_pull_requests: {value: true}
+      check_suite_id: {hide: true}
     summary:
       - total_count
       - workflow_runs.id

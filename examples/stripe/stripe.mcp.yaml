@@ -39,10 +39,12 @@ groups:
 defaults:
   params:
     # A summary would drop the expanded objects anyway.
-    expand: {value: []}
+    expand: {hide: true}
+    test_clock: {hide: true}
+    transfer_group: {hide: true}
     limit: {schema: {minimum: 1, maximum: 100}, description: Items on a page. 10 if left out.}
     starting_after: {description: "The last id of a page, to get the next."}
-    ending_before: {description: "The first id of a page, to get the one before."}
+    ending_before: {hide: true}
     created: {description: "A range of Unix times in seconds, such as {\"gte\": 1735689600}."}
 
 tools:
@@ -113,6 +115,14 @@ tools:
       # `fraudulent` would also put the card on a block list.
       reason: {schema: {enum: [duplicate, requested_by_customer]}, description: Why it is refunded.}
       metadata: {value: {source: assistant}}
+      # Only a charge can be refunded, and only to where the money came from.
+      currency: {hide: true}
+      customer: {hide: true}
+      instructions_email: {hide: true}
+      origin: {hide: true}
+      payment_intent: {hide: true}
+      refund_application_fee: {hide: true}
+      reverse_transfer: {hide: true}
     summary: [id, charge, status, {path: amount, unit: minor units}, currency]
 
   GetInvoices:
@@ -159,6 +169,8 @@ tools:
     danger: human
     params:
       subscription_exposed_id: {schema: {pattern: "^sub_"}, description: The subscription's id.}
+      invoice_now: {hide: true}
+      prorate: {hide: true}
     summary: [id, customer, status, canceled_at]
 
   GetBalance:

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use crate::plan::Tool;
+use crate::plan::{Tool, words};
 
 /// More words than this say something, whichever they are.
 const MOST_VAGUE_WORDS: usize = 8;

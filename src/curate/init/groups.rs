@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::yaml::{self, Yaml};
 use crate::annotations::{Index, Selector, template};
 use crate::api::{Api, Operation};
-use crate::plan::{LONGEST_PREFIX, is_meaningful};
+use crate::plan::{LONGEST_PREFIX, is_meaningful, words};
 use crate::text;
 
 const LONGEST_DESCRIPTION: usize = 100;

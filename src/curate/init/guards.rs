@@ -1,7 +1,7 @@
 //! Writes whose names suggest another access than the one that the plan gives them.
 
 use crate::contract::{Access, Repetition};
-use crate::plan::Tool;
+use crate::plan::{Tool, words};
 
 /// Acts that reach other people or running systems, and are hard to take back.
 const FAR_REACHING: &[&str] = &[
