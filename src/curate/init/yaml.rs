@@ -93,7 +93,7 @@ mod tests {
         #[test]
         fn any_text_reads_back_as_itself(text in awkward_text()) {
             let (key, items, comment) = (scalar(&text), list([&text]), comment(&text));
-            let file = File::parse("test", &format!("{comment}\n{key}: {items}  {comment}\n")).unwrap();
+            let file = File::parse("test", format!("{comment}\n{key}: {items}  {comment}\n")).unwrap();
             prop_assert_eq!(file.value, json!({&text: [&text]}));
         }
     }
