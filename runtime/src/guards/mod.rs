@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep};
 pub(crate) use confirmations::{Channel, Confirmations};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use ledger::{Claim, Intent, Ledger, NotedWrite};
-pub(crate) use limits::{Limits, Permit};
+pub(crate) use limits::Limits;
 pub(crate) use loop_breaker::LoopBreaker;
 pub(crate) use preview::preview;
 pub(crate) use size::{abridge, abridge_members, check_size};
