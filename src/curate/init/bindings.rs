@@ -7,7 +7,7 @@ use crate::contract::{Access, BodyArguments};
 use crate::curate::identity::{self, Unbound};
 use crate::curate::prose::count;
 use crate::plan::{Plan, Tool};
-use crate::schema::{self, Lookup};
+use crate::schema;
 
 pub(super) fn section(api: &Api, plan: &Plan, entries: &Entries<'_>) -> Yaml {
     let all = identity::unbound(entries.values().flatten().map(|entry| entry.tool));
@@ -65,10 +65,9 @@ fn has_inside_its_body(api: &Api, tool: &Tool, name: &str) -> bool {
         .into_iter()
         .flat_map(|body| &body.content);
     let holds_it = |body| {
-        matches!(
-            schema::field(body, &[name.to_owned()], &api.schemas),
-            Lookup::Found(_)
-        )
+        schema::field_names(body, &api.schemas)
+            .iter()
+            .any(|it| it == name)
     };
     is_whole
         && contents

@@ -234,3 +234,14 @@ proptest! {
         prop_assert_eq!(plan_of(&api, &switch_on(&file, "")).tools.len(), suggested.count(), "{}", file);
     }
 }
+
+/// Their specs are not in the repository, so only what needs none is checked here.
+#[test]
+fn the_curated_examples_are_valid_annotations() {
+    for text in [
+        include_str!("../../../examples/github/github.mcp.yaml"),
+        include_str!("../../../examples/stripe/stripe.mcp.yaml"),
+    ] {
+        assert_eq!(annotations::parse("example", text).err(), None);
+    }
+}
