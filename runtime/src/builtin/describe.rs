@@ -3,11 +3,17 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::brief;
 use crate::call::Call;
 use crate::contract::SHARED_SCHEMA_PREFIX;
+use crate::declaration::Declaration;
+use crate::engine::Engine;
 use crate::outcome::{Failure, Outcome, Success};
+use crate::toolbox::Entry;
 use crate::wording::unknown;
 
+/// No argument can have this name.
+const EVERYTHING: &str = "*";
 const LARGEST_SCHEMA: usize = 8_000;
 const DEEPEST_SCHEMA: usize = 12;
 const COMBINATIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
@@ -30,14 +36,36 @@ pub(super) fn describe(call: &Call, subject: &Subject) -> Outcome {
             "The user's access token does not cover that tool.",
         ));
     }
-    let Some(path) = subject.argument.as_deref().filter(|path| !path.is_empty()) else {
-        return Ok(Success::new(json!({
-            "name": tool.declaration.name,
-            "access": tool.declaration.access,
-            "description": tool.declaration.description,
-            "inputSchema": tool.definition.input_schema,
-        })));
-    };
+    match subject.argument.as_deref().unwrap_or_default() {
+        "" => Ok(overview(&tool, true)),
+        EVERYTHING => Ok(overview(&tool, false)),
+        path => argument(engine, &tool, path),
+    }
+}
+
+fn overview(tool: &Entry, may_shorten: bool) -> Success {
+    let Declaration {
+        name,
+        access,
+        suppliers,
+        ..
+    } = tool.declaration;
+    let mut description = tool.declaration.description.to_owned();
+    let mut schema = Value::Object(tool.definition.input_schema.clone());
+    let shortened = may_shorten && brief::shorten(&mut description, &mut schema, suppliers);
+    let overview = Success::new(
+        json!({"name": name, "access": access, "description": description, "inputSchema": schema}),
+    );
+    if shortened {
+        overview.telling(&format!(
+            "Shortened. `argument: {EVERYTHING}` has all text."
+        ))
+    } else {
+        overview
+    }
+}
+
+fn argument(engine: &Engine, tool: &Entry, path: &str) -> Outcome {
     let shared = Shared(&|name| engine.catalog.shared_schema(name).ok());
     let schema = shared.find(Value::Object(tool.definition.full_schema.clone()), path)?;
     let (schema, whole) = shared.expand_to_fit(&schema);

@@ -1,5 +1,6 @@
 //! The tools that the runtime itself offers. Every word here is paid for in each conversation.
 
+mod brief;
 mod describe;
 
 use std::sync::Arc;
