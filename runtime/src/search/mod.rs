@@ -1,12 +1,13 @@
 //! Finds the tools for a request as a user typed it, with no model and no network.
 //!
-//! [`request`] reads the request, [`relevance`] scores each tool against it through the index in
+//! [`reading`] parses the request, [`relevance`] scores each tool against it through the index in
 //! [`terms`], and [`ranking`] picks the hits, with the tools that supply their ids.
 
 mod action;
 mod lexicon;
 mod profile;
 mod ranking;
+mod reading;
 mod relevance;
 mod request;
 mod terms;
@@ -17,7 +18,6 @@ use std::collections::HashMap;
 
 use self::profile::Profile;
 use self::ranking::Ranking;
-use self::request::Request;
 use self::terms::Terms;
 use crate::catalog::Catalog;
 use crate::declaration::{Declaration, Group};
@@ -61,7 +61,7 @@ impl Index {
             group.is_none_or(|group| profile.group.name == group) && visible(profile.tool)
         };
         let named = self.named_by(query).filter(|(_, tool)| is_offered(tool));
-        let request = Request::read(query, &self.terms, &self.title);
+        let request = reading::read(query, &self.terms, &self.title);
         let ranking = Ranking::new(self, &request, &is_offered);
         let hits = ranking.best(named.map(|(position, _)| position), limit);
         let profiles = hits.into_iter().filter_map(|hit| self.profiles.get(hit));

@@ -55,6 +55,17 @@ impl Profile {
         self.is_personal && self.tool.route.rsplit('/').next().is_some_and(is_caller)
     }
 
+    /// It creates or deletes its subject as a whole, and does not add to it or take from it.
+    pub(super) fn makes_or_unmakes(&self) -> bool {
+        matches!(self.action, Action::Create | Action::Delete)
+            && !words::split(self.summary).any(|word| words::DIRECTIONS.contains(&word))
+    }
+
+    /// The stem of [`Self::subject`].
+    pub(super) fn subject_stem(&self) -> Option<String> {
+        Some(words::stem(&self.subject()?.to_lowercase()))
+    }
+
     pub(super) fn takes_id(&self) -> bool {
         placeholders(self.tool) > 0 || !self.tool.suppliers.is_empty()
     }
@@ -86,6 +97,18 @@ pub(super) fn fixed_segments(tool: &Declaration) -> impl Iterator<Item = &'stati
     segments.filter(|segment| !segment.is_empty() && !segment.contains('{'))
 }
 
+/// The words of the name. One made from a route opens with `post` or `put`, which is left out,
+/// since those mean something else in a request.
+pub(super) fn name_words(tool: &Declaration) -> impl Iterator<Item = &'static str> + use<> {
+    let method = method(tool);
+    let is_method = move |word: &&str| method.starts_with('P') && word.eq_ignore_ascii_case(method);
+    words::split(tool.name).skip_while(is_method)
+}
+
+fn method(tool: &Declaration) -> &'static str {
+    tool.route.split(' ').next().unwrap_or_default()
+}
+
 fn placeholders(tool: &Declaration) -> usize {
     tool.route.matches('{').count()
 }
@@ -106,26 +129,24 @@ fn split_description(group: &Group, tool: &Declaration) -> (&'static str, &'stat
 }
 
 fn action(tool: &Declaration, lower_summary: &str) -> Action {
-    let method = tool.route.split(' ').next().unwrap_or_default();
     if tool.access == Access::Read {
         return Action::Read;
     }
-    if method == "DELETE" {
+    if method(tool) == "DELETE" {
         return Action::Delete;
     }
-    // A name that was made from the route opens with the method, which says nothing new.
-    let name = words::split(tool.name).filter(|word| !word.eq_ignore_ascii_case(method));
     let opening = words::split(lower_summary).next().unwrap_or_default();
     let translated = LEXICON.word_opening(opening).and_then(|word| word.english);
     let verbs = [translated.unwrap_or(opening), opening.trim_end_matches('s')];
+    let change = |word: &str| match LEXICON.role(word) {
+        Some(Role::Verb(action)) if action != Action::Read => Some(action),
+        _ => None,
+    };
     let stated = verbs
         .into_iter()
-        .chain(name)
-        .find_map(|word| match LEXICON.role(word) {
-            Some(Role::Verb(action)) if action != Action::Read => Some(action),
-            _ => None,
-        });
-    stated.unwrap_or(match method {
+        .find_map(change)
+        .or_else(|| name_words(tool).find_map(change));
+    stated.unwrap_or(match method(tool) {
         "PUT" | "PATCH" => Action::Update,
         _ => Action::Other,
     })

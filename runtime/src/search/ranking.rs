@@ -7,7 +7,6 @@ use super::action::Action;
 use super::profile::Profile;
 use super::relevance::{self, Relevance};
 use super::request::{Request, Topic};
-use super::words;
 
 /// How many of the best direct matches compete for each place.
 const CANDIDATES_PER_HIT: usize = 10;
@@ -168,7 +167,7 @@ impl<'a> Ranking<'a> {
         let mut lent = score * self.need_for_suppliers();
         let mut subjects = Vec::new();
         for (position, supplier) in self.suppliers(profile) {
-            let subject = supplier.subject().map(subject_stem);
+            let subject = supplier.subject_stem();
             let earlier = subjects.iter().filter(|&earlier| *earlier == subject);
             self.lend(
                 Some(position),
@@ -203,7 +202,12 @@ impl<'a> Ranking<'a> {
             .suppliers
             .iter()
             .filter_map(|name| index.named(name));
-        let wanted = |supplier| (self.is_offered)(supplier) && !self.is_numbered(supplier);
+        let numbered = request.stems_of(|topic| topic.is_numbered);
+        let is_given = |it: &Profile| {
+            it.subject_stem()
+                .is_some_and(|stem| numbered.contains(&stem))
+        };
+        let wanted = |supplier| (self.is_offered)(supplier) && !is_given(supplier);
         let mut suppliers: Vec<_> = named.filter(|&(_, supplier)| wanted(supplier)).collect();
         suppliers.sort_by_key(
             |(_, supplier)| match (supplier.is_personal, request.is_personal) {
@@ -214,14 +218,6 @@ impl<'a> Ranking<'a> {
             },
         );
         suppliers
-    }
-
-    /// Whether the request gives the number of one of the things that `supplier` lists.
-    fn is_numbered(&self, supplier: &Profile) -> bool {
-        let subject = supplier.subject().map(subject_stem);
-        let numbered = self.request.topics.iter().filter(|topic| topic.is_numbered);
-        let mut nouns = numbered.flat_map(Topic::words);
-        nouns.any(|(noun, _)| Some(words::stem(noun)) == subject)
     }
 
     /// The search tool that suits the request best, if a name in it has to be looked up.
@@ -244,10 +240,6 @@ impl<'a> Ranking<'a> {
         });
         Some(first_best(details.map(|(tool, _)| (tool, self.direct(tool))))?.0)
     }
-}
-
-fn subject_stem(subject: &str) -> String {
-    words::stem(&subject.to_lowercase())
 }
 
 /// Of equal scores the first wins, so that results follow the order of the tools.

@@ -22,6 +22,9 @@ const NEEDLESSLY_PERSONAL: f32 = 0.85;
 const NEEDLESS_ID: f32 = 0.8;
 const UNUSED_NAME: f32 = 0.85;
 
+/// The factor on deleting a team, for "remove Ada from the team".
+const WHOLE_CONTAINER: f32 = 0.5;
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Relevance {
     /// Pairs of a topic's position and what that topic adds to the score.
@@ -54,22 +57,35 @@ pub(super) fn of_all(request: &Request, terms: &Terms, profiles: &[Profile]) -> 
             }
         }
     }
-    for (relevance, profile) in all.iter_mut().zip(profiles) {
+    let (is_particular, containers) = (
+        request.is_particular(),
+        request.stems_of(|it| it.is_container),
+    );
+    let is_container = |stem: String| containers.contains(&stem);
+    let matching = all
+        .iter_mut()
+        .zip(profiles)
+        .filter(|(found, _)| !found.gains.is_empty());
+    for (relevance, profile) in matching {
         let covered = UNCOVERED + (1.0 - UNCOVERED) * relevance.coverage.min(1.0);
-        relevance.factor = covered * fit(profile, request);
+        relevance.factor = covered * fit(profile, request, is_particular);
+        if !containers.is_empty()
+            && profile.makes_or_unmakes()
+            && profile.subject_stem().is_some_and(is_container)
+        {
+            relevance.factor *= WHOLE_CONTAINER;
+        }
     }
     all
 }
 
 /// How well a tool suits a request, apart from its words and its action.
-fn fit(profile: &Profile, request: &Request) -> f32 {
+fn fit(profile: &Profile, request: &Request, is_particular: bool) -> f32 {
     let ownership = match (profile.is_personal, request.is_personal) {
         (true, true) => PERSONAL,
         (true, false) if profile.action == Action::Read => NEEDLESSLY_PERSONAL,
         _ => 1.0,
     };
-    let is_particular =
-        request.has_name || request.has_id || request.topics.iter().any(|it| it.is_numbered);
     let scope = match (profile.action, profile.takes_id(), is_particular) {
         (Action::Read, true, false) => NEEDLESS_ID,
         (Action::Read, false, true) if !profile.is_search => UNUSED_NAME,

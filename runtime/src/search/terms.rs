@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::action::Action;
 use super::lexicon::{LEXICON, Role};
-use super::profile::{Profile, fixed_segments};
+use super::profile::{Profile, fixed_segments, name_words};
 use super::words;
 
 /// BM25's `k1`: the weight at which a word has half of the strength that it can reach.
@@ -126,7 +126,7 @@ impl Builder {
     fn add_tool(&mut self, tool: usize, profile: &Profile) {
         let (declaration, group) = (profile.tool, profile.group);
         let identity = profile.is_identity().then_some("user profile account");
-        self.add(tool, NAME, [declaration.name]);
+        self.add(tool, NAME, name_words(declaration));
         self.add(tool, PATH, fixed_segments(declaration).chain(identity));
         self.add(tool, SUMMARY, [profile.summary]);
         self.add(tool, SUBJECT, profile.subject());

@@ -86,6 +86,8 @@ fn the_verb_chooses_among_the_tools_of_a_resource() {
         ("Hi, could you please place an order", "create_order"),
         ("I'd like to amend the order", "update_order"),
         ("get rid of that order", "delete_order"),
+        ("remove Fragile from the order", "delete_order_note"),
+        ("get a book", "get_book"),
         ("erase the note on the order", "delete_order_note"),
     ]);
 }

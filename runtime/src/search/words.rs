@@ -5,6 +5,9 @@ use rust_stemmers::{Algorithm, Stemmer};
 /// Longer runs of letters are tokens or hashes, which nobody searches for.
 const LONGEST_WORD: usize = 40;
 
+/// What comes before the thing that something is added to or taken from.
+pub(super) const DIRECTIONS: [&str; 4] = ["from", "into", "onto", "to"];
+
 /// Chinese characters, and the kana and hangul that are written without spaces as well.
 pub(super) fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
