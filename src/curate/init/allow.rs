@@ -1,6 +1,5 @@
 //! `allow`: each operation on a line of its own, so that a later spec adds nothing unasked.
 
-use super::guards::Guard;
 use super::yaml::{self, Yaml};
 use super::{Entries, Entry};
 use crate::contract::Access;
@@ -29,7 +28,7 @@ pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
         yaml.note(
             0,
             format!(
-                "Left out as deprecated or unusable: {}.",
+                "Left out as deprecated or unusable: {}. `inspect --no-annotations` says why.",
                 count(unlisted, "operation")
             ),
         );
@@ -38,7 +37,7 @@ pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
     let has_reads = entries
         .values()
         .flatten()
-        .any(|entry| entry.tool.access == Access::Read);
+        .any(|entry| entry.access() == Access::Read);
     let (opening, before, after) = if has_reads {
         ("allow:", "- ", "")
     } else {
@@ -63,27 +62,22 @@ pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
 fn write_group(yaml: &mut Yaml, entries: &[Entry<'_>], item: impl Fn(&str) -> String) {
     let mut rows: Vec<_> = entries
         .iter()
-        .map(|entry| (access(entry), item(&entry.selector), entry))
+        .map(|entry| (entry.access(), item(&entry.selector), entry))
         .collect();
     rows.sort_by_key(|(access, ..)| *access);
-    let widths = rows.iter().map(|(_, item, _)| item.chars().count());
+    let mark = |access| usize::from(access != Access::Read);
+    let widths = rows
+        .iter()
+        .map(|(access, item, _)| mark(*access) + item.chars().count());
     let widest = widths
         .filter(|width| *width <= WIDEST_COLUMN)
         .max()
         .unwrap_or_default();
     for (access, item, entry) in rows {
         let is_on = access == Access::Read;
-        let width = widest + usize::from(is_on);
+        let width = widest.saturating_sub(mark(access));
         let comment = yaml::comment(&format!("{:6} {}", access.as_str(), gist(entry)));
         yaml.line_or_suggestion(is_on, 1, format!("{item:width$}  {comment}"));
-    }
-}
-
-/// What it will be under this file.
-fn access(entry: &Entry<'_>) -> Access {
-    match entry.guard {
-        Some(Guard::Confirm) => Access::Danger,
-        _ => entry.tool.access,
     }
 }
 

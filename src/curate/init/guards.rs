@@ -1,7 +1,9 @@
-//! Writes whose names suggest another access than the one that the plan gives them.
+//! Operations whose words suggest another access than the one that the plan gives them.
 
+use crate::api::Operation;
 use crate::contract::{Access, Repetition};
 use crate::plan::{Tool, words};
+use crate::text;
 
 /// Acts that reach other people or running systems, and are hard to take back.
 const FAR_REACHING: &[&str] = &[
@@ -47,11 +49,54 @@ const GRAVE: &[&str] = &[
 /// After one of these, a word such as `merge` is a noun.
 const PLAIN_VERBS: &[&str] = &["add", "create", "edit", "get", "list", "set", "update"];
 
+/// With these, [`FAR_REACHING`] and [`GRAVE`], a description says that something is changed.
+const CHANGING: &[&str] = &[
+    "activate",
+    "add",
+    "assign",
+    "cancel",
+    "change",
+    "clear",
+    "close",
+    "create",
+    "delete",
+    "edit",
+    "enable",
+    "insert",
+    "install",
+    "modify",
+    "move",
+    "open",
+    "push",
+    "register",
+    "remove",
+    "rename",
+    "replace",
+    "reset",
+    "revoke",
+    "save",
+    "set",
+    "share",
+    "start",
+    "submit",
+    "subscribe",
+    "trigger",
+    "uninstall",
+    "unsubscribe",
+    "update",
+    "upload",
+];
+
+const READING: &[&str] = &[
+    "describe", "fetch", "find", "get", "list", "query", "read", "retrieve", "search", "show",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Guard {
     Confirm,
     ConfirmByPerson,
     ReadOnly,
+    Write,
 }
 
 impl Guard {
@@ -60,11 +105,17 @@ impl Guard {
             Self::Confirm => "danger: true",
             Self::ConfirmByPerson => "danger: human",
             Self::ReadOnly => "read_only: true",
+            Self::Write => "read_only: false",
         }
+    }
+
+    /// A write that is allowed must be guarded without a second edit.
+    pub(super) fn is_on_at_first(self) -> bool {
+        matches!(self, Self::Confirm | Self::Write)
     }
 }
 
-pub(super) fn suggest(tool: &Tool) -> Option<Guard> {
+pub(super) fn suggest(tool: &Tool, operation: &Operation) -> Option<Guard> {
     // In `settings.sendAs.create`, only the last part says what is done.
     let action = tool
         .operation_id
@@ -84,7 +135,10 @@ pub(super) fn suggest(tool: &Tool) -> Option<Guard> {
         }
     );
     match tool.access {
-        Access::Read => None,
+        Access::Read => {
+            let is_named_as_a_read = name.split('_').any(|word| READING.contains(&word));
+            (!is_named_as_a_read && tells_of_a_change(operation)).then_some(Guard::Write)
+        }
         _ if polls => Some(Guard::ReadOnly),
         Access::Write => verbs
             .any(|word| FAR_REACHING.contains(&word))
@@ -94,4 +148,26 @@ pub(super) fn suggest(tool: &Tool) -> Option<Guard> {
             .any(is_grave)
             .then_some(Guard::ConfirmByPerson),
     }
+}
+
+/// Whether the spec's text opens as an order does, with a verb and an article: "Revokes a token".
+/// Without the article it is as often a heading, such as "Change log".
+fn tells_of_a_change(operation: &Operation) -> bool {
+    const OPENING: usize = 40;
+    const ARTICLES: &[&str] = &["a", "all", "an", "the", "this", "your"];
+    let is_change = |verb: &str| {
+        [CHANGING, FAR_REACHING, GRAVE]
+            .iter()
+            .any(|verbs| verbs.contains(&verb))
+    };
+    [&operation.summary, &operation.description]
+        .iter()
+        .any(|markup| {
+            let opening = text::plain(markup, OPENING).to_lowercase();
+            let mut words = opening.split(' ');
+            let verb = words.next().unwrap_or_default();
+            let stems = [Some(verb), verb.strip_suffix('s'), verb.strip_suffix("es")];
+            stems.into_iter().flatten().any(is_change)
+                && words.next().is_some_and(|it| ARTICLES.contains(&it))
+        })
 }

@@ -146,16 +146,13 @@ impl<'a> Member<'a> {
 
     pub(super) fn rank(&self) -> Option<Rank> {
         let bare = self.bare.as_str();
-        let is_time = |word: &&str| {
-            bare.strip_prefix(word)
-                .is_some_and(|end| TIME_ENDINGS.contains(&end))
-        };
+
         let ends_in = |endings: &[&str]| endings.iter().any(|end| self.name.ends_with(end));
         if IDENTITIES.contains(&bare) || LABELS.contains(&bare) {
             Some(Rank::Identity)
         } else if STATES.contains(&bare) || ends_in(&["Status", "State", "_status", "_state"]) {
             Some(Rank::State)
-        } else if TEXTS.contains(&bare) || RELATED.contains(&bare) || TIMES.iter().any(is_time) {
+        } else if TEXTS.contains(&bare) || RELATED.contains(&bare) || is_time(bare) {
             Some(Rank::Description)
         } else {
             let is_plumbing = ["nodeid", "gravatarid"].contains(&bare);
@@ -186,4 +183,15 @@ impl<'a> Member<'a> {
             None => vec![step],
         })
     }
+}
+
+/// Whether a dotted path leads to an id, a type or a time, which say little by themselves.
+pub(super) fn is_bookkeeping(path: &str) -> bool {
+    let bare = words::squashed(path.rsplit('.').next().unwrap_or(path));
+    bare.ends_with("id") || ["kind", "type"].contains(&bare.as_str()) || is_time(&bare)
+}
+
+fn is_time(bare: &str) -> bool {
+    let mut endings = TIMES.iter().filter_map(|word| bare.strip_prefix(word));
+    endings.any(|ending| TIME_ENDINGS.contains(&ending))
 }

@@ -13,6 +13,7 @@ use indexmap::IndexMap;
 
 use crate::annotations::{self, Index, Selector, VERSION};
 use crate::api::{Api, Operation};
+use crate::contract::Access;
 use crate::diagnostic::Diagnostic;
 use crate::plan::{self, Plan, Tool};
 use crate::text;
@@ -32,6 +33,17 @@ struct Entry<'a> {
     /// Picks this operation and no other.
     selector: String,
     guard: Option<Guard>,
+}
+
+impl Entry<'_> {
+    /// What it is under the file as written.
+    fn access(&self) -> Access {
+        match self.guard {
+            Some(Guard::Confirm) => Access::Danger,
+            Some(Guard::Write) => Access::Write,
+            _ => self.tool.access,
+        }
+    }
 }
 
 /// By the name of their group.
@@ -61,11 +73,12 @@ pub fn init(api: &Api) -> Result<String, Vec<Diagnostic>> {
 fn entries<'a>(api: &'a Api, index: &Index<'_>, plan: &'a Plan) -> Entries<'a> {
     let entry = |tool: &'a Tool| {
         let is_exact = |text: &String| index.select(&Selector::new(text)) == [tool.operation];
+        let operation = api.operations.get(tool.operation)?;
         Some(Entry {
             tool,
-            operation: api.operations.get(tool.operation)?,
+            operation,
             selector: index.exact_selector(tool.operation).filter(is_exact)?,
-            guard: guards::suggest(tool),
+            guard: guards::suggest(tool, operation),
         })
     };
     let mut entries: Entries<'_> = plan

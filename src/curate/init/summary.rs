@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::member::{Member, Rank};
+use super::member::{Member, Rank, is_bookkeeping};
 use crate::api::{Operation, Schemas};
 use crate::schema;
 
@@ -84,7 +84,7 @@ impl<'a> Suggester<'a> {
             .filter(|it| it.rank().is_none() && !it.is_part());
         let room = USUAL_FIELDS_OF_AN_ITEM.saturating_sub(fields.len());
         fields.extend(others.filter_map(|it| self.filler(it)).take(room));
-        if fields.len() < FEWEST_FIELDS_OF_AN_ITEM {
+        if fields.len() < FEWEST_FIELDS_OF_AN_ITEM || fields.iter().all(|it| is_bookkeeping(it)) {
             return None;
         }
         let is_kept = |member: &Member<'a>| member.step().is_some_and(|it| fields.contains(&it));

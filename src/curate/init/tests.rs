@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::contract::Access;
+
 use crate::curate::testing::{api_of, api_with, awkward_text, helpdesk, plan_of, spec_with};
 
 /// Deletes the `#` of each suggestion that holds `wanted`.
@@ -83,6 +83,24 @@ fn only_true_reads_are_on() {
 }
 
 #[test]
+fn a_get_that_the_spec_describes_as_a_change_is_a_write() {
+    for (id, text, is_read) in [
+        ("app_removal", "Uninstalls your app", false),
+        ("view", "Pushes a view onto the stack", false),
+        ("history", "Change log of a page", true),
+        ("getReport", "Creates a report and returns it", true),
+    ] {
+        let api = api_with([("GET /a", json!({"operationId": id, "description": text}))]);
+        assert_eq!(served(&api, None).len(), usize::from(is_read), "{text}");
+        assert_eq!(
+            served(&api, Some(id))[0].ends_with(":read"),
+            is_read,
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn without_reads_nothing_is_on() {
     let api = api_with([("POST /a", named("addNote")), ("PUT /b", named("setFlag"))]);
     assert_eq!(served(&api, None), [""; 0]);
@@ -151,6 +169,7 @@ fn summaries_keep_what_tells_and_what_pages() {
         ),
         (object("id name state"), None),
         (object("id width height"), None),
+        (object("id type created_time paragraph"), None),
         (object("width height"), None),
         (json!({"properties": {"a,b": {}, "orders": list}}), None),
         (json!({"type": "string"}), None),

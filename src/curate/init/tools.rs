@@ -9,7 +9,11 @@ use crate::contract::Access;
 /// YAML reads no key of more than 1,024 characters.
 const LONGEST_KEY: usize = 1000;
 
-const GUARDS: [(Guard, &str); 3] = [
+const GUARDS: [(Guard, &str); 4] = [
+    (
+        Guard::Write,
+        "These use GET, but the spec says that they change something.",
+    ),
     (
         Guard::Confirm,
         "These writes seem hard to take back, so each call is confirmed.",
@@ -34,8 +38,7 @@ pub(super) fn section(api: &Api, entries: &Entries<'_>) -> Yaml {
     yaml.line(0, "tools:");
     for (guard, note) in GUARDS {
         let guarded = entries().filter(|entry| entry.guard == Some(guard));
-        // A write that is switched on should be guarded without a second edit.
-        let is_on = guard == Guard::Confirm;
+        let is_on = guard.is_on_at_first();
         write_block(
             &mut yaml,
             note,
@@ -43,7 +46,7 @@ pub(super) fn section(api: &Api, entries: &Entries<'_>) -> Yaml {
             guarded.map(|entry| (entry, guard.rule().to_owned())),
         );
     }
-    let reads = entries().filter(|entry| entry.tool.access == Access::Read);
+    let reads = entries().filter(|entry| entry.access() == Access::Read);
     let summaries = reads.filter_map(|entry| {
         let fields = summary::suggest(entry.operation, &api.schemas)?;
         Some((entry, format!("summary: {}", yaml::list(&fields))))
