@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, ErrorKind, Write};
+use std::mem;
 
 use anstyle::{AnsiColor, Style};
 use openapi2mcp::diagnostic::{Diagnostic, Printable};
@@ -10,6 +11,8 @@ pub(super) const PLAIN: Style = Style::new();
 pub(super) const STRONG: Style = Style::new().bold();
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(super) const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+
+const WIDTH: usize = 100;
 
 /// Lines for stdout.
 #[derive(Debug, Default)]
@@ -28,7 +31,9 @@ impl Page {
         }
         self.paragraph(style, heading);
         for line in lines {
-            self.line(PLAIN, format_args!("  {line}"));
+            for row in folded(line) {
+                self.line(PLAIN, row);
+            }
         }
     }
 
@@ -40,6 +45,20 @@ impl Page {
     pub(super) fn print(&self) -> Result<(), Diagnostic> {
         write_out(anstream::stdout().lock(), self.0.as_bytes())
     }
+}
+
+/// An indented line as rows of whole words, the later ones further in.
+fn folded(line: &str) -> Vec<String> {
+    let mut rows = Vec::new();
+    let mut row = " ".to_owned();
+    for (position, word) in line.split(' ').enumerate() {
+        if position > 0 && row.chars().count() + word.chars().count() >= WIDTH {
+            rows.push(mem::replace(&mut row, "     ".to_owned()));
+        }
+        row.extend([" ", word]);
+    }
+    rows.push(row);
+    rows
 }
 
 /// Prints what is meant for a program, byte for byte.

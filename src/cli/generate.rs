@@ -1,10 +1,12 @@
 //! `generate`: from a spec to a crate on disk.
 
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use openapi2mcp::annotations::Annotations;
 use openapi2mcp::diagnostic::Diagnostic;
-use openapi2mcp::record::{Changes, FORMAT, Record, Unreadable};
+use openapi2mcp::record::{Changes, Record, Unreadable};
 use openapi2mcp::render::{self, RECORD};
 use openapi2mcp::write::{self, Survey, place_of};
 
@@ -26,11 +28,8 @@ pub(super) fn run(arguments: &Generate) -> Result<ExitCode, Refusal> {
 
     progress.stage("Planning the tools");
     // A new title in the spec must not rename the binary and all of its variables.
-    let is_chosen = arguments.name.is_some()
-        || inputs
-            .annotations
-            .as_ref()
-            .is_some_and(|it| it.name().is_some());
+    let annotated_name = inputs.annotations.as_ref().and_then(Annotations::name);
+    let is_chosen = arguments.name.is_some() || annotated_name.is_some();
     let kept = previous.as_ref().filter(|_| !is_chosen);
     let name = kept.map_or(name, |record| record.name.clone());
     let plan = inputs.plan(name, previous.as_ref())?;
@@ -59,6 +58,8 @@ pub(super) fn run(arguments: &Generate) -> Result<ExitCode, Refusal> {
     summary.page().print()?;
     summary.warnings().iter().for_each(console::warn);
     let is_different = arguments.check && !survey.steps.is_empty();
+    // The process ends here, which frees a large API's many small values at no cost.
+    mem::forget((inputs, plan, record, previous));
     Ok(if is_different {
         DIFFERENT.into()
     } else {
@@ -73,40 +74,25 @@ fn previous_record(
     arguments: &Generate,
 ) -> Result<Option<Record>, Diagnostic> {
     let path = root.join(RECORD);
-    let refusal = |cause: String, remedy| Diagnostic::new(cause).at(place_of(&path)).remedy(remedy);
     let Some(text) = write::read(&path)? else {
         return Ok(None);
     };
     let record = match Record::from_text(&text) {
         Ok(record) => Some(record),
         Err(Unreadable::Damaged(_)) if arguments.force => None,
-        Err(Unreadable::Damaged(error)) => {
-            let remedy = "Restore it, from either side if this is a merge. \
-                          --force writes it anew, but cannot report changes or keep names.";
-            return Err(refusal(
-                format!("this record cannot be read: {error}"),
-                remedy,
-            ));
-        }
-        Err(Unreadable::Newer(format)) => {
-            let cause =
-                format!("this record has format {format}, and this version reads up to {FORMAT}");
-            return Err(refusal(cause, "Upgrade openapi2mcp."));
-        }
+        Err(unreadable) => return Err(unreadable.explain().at(place_of(&path))),
     };
-    let had_annotations = match &record {
-        Some(record) => record.annotated.then_some("was generated with"),
-        None => Some("may have had"),
+    let is_settled = inputs.annotations.is_some() || arguments.sources.no_annotations;
+    let cause = match &record {
+        Some(Record {
+            annotated: false, ..
+        }) => return Ok(record),
+        _ if is_settled => return Ok(record),
+        Some(_) => "this crate was generated with annotations, and now there are none",
+        None => "this crate may have had annotations, and now there are none",
     };
-    match had_annotations {
-        Some(had) if inputs.annotations.is_none() && !arguments.sources.no_annotations => {
-            Err(refusal(
-                format!("this crate {had} annotations, and now there are none"),
-                "Name them with --annotations, or drop all of their guards with --no-annotations.",
-            ))
-        }
-        _ => Ok(record),
-    }
+    let remedy = "Name them with --annotations, or drop their guards with --no-annotations.";
+    Err(Diagnostic::new(cause).at(place_of(&path)).remedy(remedy))
 }
 
 fn carry_out(survey: &Survey<'_>, root: &Path, force: bool) -> Result<(), Refusal> {

@@ -131,7 +131,7 @@ impl Summary<'_> {
     fn where_to_read_more(&self) -> &'static str {
         match (self.arguments.check, self.is_new) {
             (true, _) => "This is a digest. --verbose lists everything.",
-            (false, true) => "This is a digest. generated/tools.json has the rest.",
+            (false, true) => "`openapi2mcp inspect --json` lists all that was left out.",
             (false, false) => "This is a digest. The diff of generated/tools.json has the rest.",
         }
     }

@@ -17,13 +17,14 @@ use sha2::{Digest, Sha256};
 
 use crate::api::Schemas;
 use crate::contract::{Access, Policy, Service, Source};
+use crate::diagnostic::Diagnostic;
 
 pub use compare::{Changes, Effect, Finding};
 pub use layout::escape_invisible;
 pub use report::{Detail, Section};
 
 /// The version of the file's format.
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -97,6 +98,22 @@ pub enum Unreadable {
     /// A later openapi2mcp wrote it, in this format.
     Newer(u32),
     Damaged(serde_json::Error),
+}
+
+impl Unreadable {
+    pub fn explain(&self) -> Diagnostic {
+        match self {
+            Self::Newer(format) => Diagnostic::new(format!(
+                "this record has format {format}, and this version reads up to {FORMAT}"
+            ))
+            .remedy("Upgrade openapi2mcp."),
+            Self::Damaged(error) => Diagnostic::new(format!("this record cannot be read: {error}"))
+                .remedy(
+                    "Restore it, from either side if this is a merge. \
+                     --force writes it anew, but cannot report changes or keep names.",
+                ),
+        }
+    }
 }
 
 impl Record {

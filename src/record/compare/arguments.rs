@@ -98,7 +98,7 @@ impl<'a> Walk<'a> {
         for (position, shape) in old.iter().enumerate() {
             let mut comparisons = self.against_each(shape, position, &new);
             let was_alone = old.iter().filter(|other| other.kind == shape.kind).count() == 1;
-            comparisons.sort_by_key(|differences| (breaks(differences), differences.len()));
+            comparisons.sort_by_key(|differences| distance(differences));
             for difference in verdict(&comparisons, was_alone) {
                 if !differences.contains(&difference) {
                     differences.push(difference);
@@ -169,11 +169,16 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn breaks(differences: &[Difference]) -> usize {
-    differences
-        .iter()
-        .filter(|it| it.finding.effect == Breaks)
-        .count()
+fn breaks(differences: &[Difference]) -> bool {
+    differences.iter().any(|it| it.finding.effect == Breaks)
+}
+
+/// A form that breaks nothing is nearest. Next, forms are told apart by their own members, however
+/// much has changed further in.
+fn distance(differences: &[Difference]) -> (bool, usize, usize) {
+    let is_near_the_top = |it: &&Difference| it.path.matches(['.', '[']).count() <= 1;
+    let near_the_top = differences.iter().filter(is_near_the_top).count();
+    (breaks(differences), near_the_top, differences.len())
 }
 
 /// What became of one form, given its comparisons with the new ones, the nearest first.
@@ -181,7 +186,7 @@ fn verdict(comparisons: &[Vec<Difference>], was_alone: bool) -> Vec<Difference> 
     match comparisons {
         [] => Vec::new(),
         // What one of the new forms lacks, another may have.
-        [nearest, others @ ..] if was_alone && !others.is_empty() && breaks(nearest) > 0 => {
+        [nearest, others @ ..] if was_alone && !others.is_empty() && breaks(nearest) => {
             let split = format!("must now fit one of {} narrower forms", comparisons.len());
             let in_all = nearest
                 .iter()

@@ -46,6 +46,7 @@ fn an_argument_is_compared_at_any_depth() {
         {properties: {b: {}}} => {properties: {c: {}}, required: [c]} => Breaks: `a.b` is gone; Breaks: `a.c` is new and required
         {properties: {b: {}, c: {}, d: {}}} => {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} => Breaks: `a.d` is gone; Breaks: `a` must now fit one of 2 narrower forms
         {anyOf: [{required: [b]}, {required: [c]}]} => {anyOf: [{required: [b]}, {required: [c, d]}]} => Breaks: `a.d` is now required
+        {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} => {anyOf: [{properties: {b: {}}}, {properties: {c: {required: [d, e]}}}]} => Breaks: `a.c.d` is now required; Breaks: `a.c.e` is now required
         {anyOf: [{const: x}, {enum: [y, z]}]} => {anyOf: [{enum: [y]}, {const: x}]} => Breaks: `a` no longer accepts `z`
     ";
     check(cases, |schema| {
