@@ -120,12 +120,8 @@ pub(super) fn judge(operation: &Operation, group: Option<&str>, rules: &Rules) -
         }
     };
     let sounds_dangerous = || {
-        let path = words::snake(&operation.path);
-        let texts = phrases
-            .iter()
-            .map(String::as_str)
-            .chain(group)
-            .chain([path.as_str()]);
+        let own = [names::own_name(operation), words::snake(&operation.path)];
+        let texts = phrases.iter().chain(&own).map(String::as_str).chain(group);
         method == "DELETE" || texts.flat_map(split).any(is_danger_word)
     };
     let danger = rules.danger.as_ref().map(|danger| danger.value);
@@ -168,21 +164,36 @@ pub(super) fn check(choice: &Choice<'_>, rules: &Rules, findings: &mut Findings)
     }
 }
 
-/// The operationId in snake case and, if it has a namespace as in `chat.delete`, its last part.
+/// The operationId in snake case and, if it has a namespace, the part after that.
 fn phrases(operation: &Operation) -> Vec<String> {
     let Some(id) = operation.id.as_deref() else {
         return Vec::new();
     };
-    // Where one action is offered under two methods, converters write `GET_DeleteVolume`.
-    let action = id
-        .strip_prefix(&operation.method)
-        .and_then(|rest| rest.strip_prefix('_'));
-    let action = action.filter(|action| action.starts_with(char::is_uppercase));
-    let whole = action.map_or_else(|| names::own_name(operation), words::snake);
-    let last = id
-        .rsplit_once(['.', '/', ':'])
-        .map(|(_, last)| words::snake(last));
-    std::iter::once(whole).chain(last).collect()
+    let whole = names::own_name(operation);
+    let is_tag = |text| {
+        operation
+            .tags
+            .iter()
+            .any(|tag| words::squashed(tag) == words::squashed(text))
+    };
+    match (id.rsplit_once(['.', '/', ':']), id.split_once('_')) {
+        (Some((_, action)), _) => vec![whole, words::snake(action)],
+        // Where one action is offered under two methods, converters write `GET_DeleteVolume`.
+        (_, Some((method, action)))
+            if method == operation.method && action.starts_with(char::is_uppercase) =>
+        {
+            vec![words::snake(action)]
+        }
+        (_, Some((namespace, action))) if is_tag(namespace) => {
+            // `StopPoint_Arrivals` stops nothing.
+            let is_noun = words::snake(namespace)
+                .split_once('_')
+                .is_some_and(|(first, _)| VERBS_OR_NOUNS.contains(&first));
+            let whole = (!is_noun).then_some(whole);
+            whole.into_iter().chain([words::snake(action)]).collect()
+        }
+        _ => vec![whole],
+    }
 }
 
 fn split(phrase: &str) -> impl Iterator<Item = &str> + Clone {

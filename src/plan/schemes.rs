@@ -32,7 +32,8 @@ const INTERACTIVE_SCHEMES: &[&str] = &[
     "scram-sha-256",
 ];
 
-/// In a spec that declares no scheme, parameters with these names hold the credential.
+/// A header whose name ends like one of these holds a credential. So does another parameter of
+/// such a name, in a spec that declares no scheme.
 const CREDENTIAL_NAMES: &[&str] = &[
     "accesstoken",
     "apikey",
@@ -98,9 +99,9 @@ impl Schemes {
             Some((name.clone(), variables.key(name, credential(&scheme.kind)?)))
         });
         let declared: IndexMap<_, _> = declared.collect();
-        let guess_by_name = declared.is_empty() && annotations.auth.is_none();
+        let declares_none = declared.is_empty() && annotations.auth.is_none();
         let inferred =
-            credential_parameters(api, guess_by_name)
+            credential_parameters(api, declares_none)
                 .into_iter()
                 .map(|(place, name)| {
                     variables.key(
@@ -153,7 +154,7 @@ fn credential(kind: &SecurityKind) -> Option<Credential> {
     }
 }
 
-fn credential_parameters(api: &Api, guess_by_name: bool) -> BTreeSet<(Place, String)> {
+fn credential_parameters(api: &Api, declares_none: bool) -> BTreeSet<(Place, String)> {
     let signatures = api
         .operations
         .iter()
@@ -164,10 +165,15 @@ fn credential_parameters(api: &Api, guess_by_name: bool) -> BTreeSet<(Place, Str
         if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
             return Some((place, AUTHORIZATION.to_owned()));
         }
-        let is_credential = guess_by_name
-            && place != Place::Path
-            && is_token(name)
-            && CREDENTIAL_NAMES.contains(&words::squashed(without_x(name)).as_str());
+        let squashed = words::squashed(name);
+        let is_credential = is_token(name)
+            && match place {
+                Place::Header => CREDENTIAL_NAMES.iter().any(|it| squashed.ends_with(it)),
+                Place::Query | Place::Cookie => {
+                    declares_none && CREDENTIAL_NAMES.contains(&&*squashed)
+                }
+                Place::Path => false,
+            };
         is_credential.then(|| (place, name.to_owned()))
     });
     found.collect()

@@ -8,6 +8,9 @@ use crate::annotations::{Located, Rules, VariableName};
 use crate::api::{SecurityKind, SecurityRequirement, Signature};
 use crate::contract::{Credential, Place};
 
+/// Each optional credential doubles an operation's alternatives, up to this many.
+const MOST_ALTERNATIVES: usize = 16;
+
 /// Sets of credentials, of which any one will do. Hides the parameters that they fill.
 pub(super) fn alternatives(
     context: &Context<'_>,
@@ -22,6 +25,7 @@ pub(super) fn alternatives(
             .security
             .iter()
             .filter_map(|it| keys_of(context, it))
+            .flat_map(one_authorization_each)
             .collect(),
     };
     if alternatives.is_empty() {
@@ -81,6 +85,21 @@ fn keys_of(context: &Context<'_>, requirement: &SecurityRequirement) -> Option<V
     Some(keys)
 }
 
+/// Some specs ask for two flows of one OAuth server together, but a request has one `Authorization`.
+fn one_authorization_each(keys: Vec<Key>) -> Vec<Vec<Key>> {
+    let rivals: Vec<_> = keys.iter().filter(|key| key.is_authorization()).collect();
+    if rivals.len() < 2 {
+        return vec![keys];
+    }
+    let with = |chosen: &Key| {
+        let kept = keys
+            .iter()
+            .filter(|key| !key.is_authorization() || *key == chosen);
+        kept.cloned().collect()
+    };
+    rivals.into_iter().map(with).collect()
+}
+
 /// Whether the parameter carries a credential. If the operation does not ask for that credential
 /// in any other way, it is added to `alternatives`.
 fn takes_credential(
@@ -93,14 +112,6 @@ fn takes_credential(
     if alternatives.iter().flatten().any(|key| fills_it(&key)) {
         return true;
     }
-    let mut known = context
-        .schemes
-        .declared
-        .values()
-        .chain(&context.schemes.inferred);
-    let Some(key) = known.find(fills_it) else {
-        return false;
-    };
     // Annotations that speak of the parameter know better than a guess from its name.
     if rules
         .params
@@ -109,33 +120,55 @@ fn takes_credential(
     {
         return false;
     }
-    if !slot.required && alternatives.iter().any(|keys| !keys.is_empty()) {
-        return true;
-    }
+    let mut known = context
+        .schemes
+        .declared
+        .values()
+        .chain(&context.schemes.inferred);
+    let Some(key) = known.find(fills_it) else {
+        return repeats_oauth_token(slot, alternatives);
+    };
+    let without = alternatives.clone();
     alternatives
         .iter_mut()
         .for_each(|keys| keys.push(key.clone()));
     if !slot.required {
-        alternatives.push(Vec::new());
+        alternatives.extend(without.into_iter().take(MOST_ALTERNATIVES));
     }
     true
 }
 
-/// Keeps only the first alternative, since any other would get round the chosen credential.
+/// OAuth lets a token travel in the query too, and some specs list that on every operation.
+fn repeats_oauth_token(slot: &Slot<'_>, alternatives: &[Vec<Key>]) -> bool {
+    let mut keys = alternatives.iter().flatten();
+    !slot.required
+        && ["access_token", "oauth_token"]
+            .iter()
+            .any(|name| slot.is(Place::Query, name))
+        && keys.any(|key| matches!(key.credential, Credential::Oauth2 { .. }))
+}
+
+/// Drops the alternatives without the replaced credential, which would get round the chosen one.
 fn replace_variable(
     alternatives: &mut Vec<Vec<Key>>,
     variable: &Located<VariableName>,
     findings: &mut Findings,
 ) {
-    alternatives.truncate(1);
-    let keys = alternatives.iter_mut().flatten();
-    let Some(key) = keys.min_by_key(|key| !key.is_authorization()) else {
+    let first = alternatives.first().into_iter().flatten();
+    let Some(replaced) = first.min_by_key(|key| !key.is_authorization()).cloned() else {
         let mistake = variable.mistake("no matched tool has a credential that this could replace");
         let mistake = mistake.remedy("Say with `auth` how the API takes credentials.");
         return findings.missed(mistake, &variable.value.0, []);
     };
-    key.variable.clone_from(&variable.value.0);
-    key.chosen_at = Some(variable.place.clone());
+    alternatives.retain(|keys| keys.contains(&replaced));
+    for key in alternatives
+        .iter_mut()
+        .flatten()
+        .filter(|key| **key == replaced)
+    {
+        key.variable.clone_from(&variable.value.0);
+        key.chosen_at = Some(variable.place.clone());
+    }
     findings.found(&variable.place, &variable.value.0);
 }
 

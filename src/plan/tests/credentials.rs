@@ -46,6 +46,7 @@ fn gives_each_scheme_a_variable_of_its_own() {
             "[{oauth: []}, {oauth_scopes: []}]",
             "[[OAUTH], [OAUTH_SCOPES_CREDENTIAL]]",
         ),
+        ("[{implicit: [], oauth: []}]", "[[IMPLICIT], [OAUTH]]"),
         ("[{implicit: []}, {oidc: []}]", "[[IMPLICIT], [OIDC]]"),
         (
             "[{tls: [], key: []}, {digest: []}, {undeclared: []}]",
@@ -85,6 +86,21 @@ fn fills_parameters_that_carry_a_credential() {
     check(SCHEMES, api_key, "", "[]", &["api_key"]);
     check("", &header("authorization"), "", "[[AUTHORIZATION]]", &[]);
     check("", api_key, "", "[[API_KEY], []]", &[]);
+    let beside_oauth = "security: [{oauth: []}], parameters: [{name: app-api-key, in: header}, {name: access_token, in: query}]";
+    check(
+        SCHEMES,
+        beside_oauth,
+        "",
+        "[[OAUTH, APP_API_KEY], [OAUTH]]",
+        &[],
+    );
+    check(
+        SCHEMES,
+        beside_oauth,
+        "defaults: {credential: MINE}",
+        "[[MINE, APP_API_KEY], [MINE]]",
+        &[],
+    );
     check(
         "",
         api_key,
