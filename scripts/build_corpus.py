@@ -38,7 +38,9 @@ TRAITS = {
 
 def readme_examples() -> list[Path]:
     package = npm_package("@readme/oas-examples", "8.2.2")
-    return sorted(package.glob("[23].*/json/**/*.json")) + sorted(package.glob("[23].*/yaml/**/*.yaml"))
+    return sorted(package.glob("[23].*/json/**/*.json")) + sorted(
+        package.glob("[23].*/yaml/**/*.yaml")
+    )
 
 
 def varied_specs(count: int) -> list[Path]:
@@ -49,7 +51,11 @@ def varied_specs(count: int) -> list[Path]:
         if spec.name != "_index.json" and spec.stat().st_size <= MOST_BYTES:
             by_provider.setdefault(spec.relative_to(root).parts[0], spec)
     by_size = sorted(by_provider.values(), key=lambda spec: spec.stat().st_size)
-    pool = [spec for spec in by_size if b'"operationId"' in spec.read_bytes() or b'"get"' in spec.read_bytes()]
+    pool = [
+        spec
+        for spec in by_size
+        if b'"operationId"' in spec.read_bytes() or b'"get"' in spec.read_bytes()
+    ]
     chosen: list[Path] = []
     for pattern in TRAITS.values():
         matches = (spec for spec in pool if re.search(pattern, spec.read_bytes()))

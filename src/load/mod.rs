@@ -118,21 +118,33 @@ impl File {
 
 /// Tells JSON from YAML by content, since names and media types are often missing or wrong.
 fn parse(name: &str, text: &str, repeats: Repeats, usage: &mut Usage) -> Result<Value, Diagnostic> {
+    let refuse = |cause, remedy| Err(Diagnostic::new(cause).at(Place::file(name)).remedy(remedy));
     match text.trim_start().as_bytes() {
-        [b'<', rest @ ..] if !rest.starts_with(b"<") => Err(Diagnostic::new(
+        [b'<', rest @ ..] if !rest.starts_with(b"<") => refuse(
             "this is a web page or XML, not an OpenAPI document in YAML or JSON",
-        )
-        .at(Place::file(name))
-        .remedy("Use the raw file. A documentation page usually links to it.")),
-        // YAML may open with a bracket too, but would misread broken JSON instead of refusing it.
-        [b'{' | b'[', ..] => match json::parse(name, text, repeats) {
-            Err(_) if name.ends_with(".yaml") || name.ends_with(".yml") => {
-                yaml::parse(name, text, repeats, usage)
+            "Use the raw file. A documentation page usually links to it.",
+        ),
+        [b'`', b'`', b'`', ..] => refuse(
+            "the text stands in a Markdown code block",
+            "Remove the lines of backticks.",
+        ),
+        [b'{' | b'[', rest @ ..] | [b'/', b'/' | b'*', rest @ ..] => {
+            // YAML may open with a bracket too, but would misread broken JSON, not refuse it.
+            let is_yaml = name.ends_with(".yaml")
+                || name.ends_with(".yml")
+                || (text.trim_start().starts_with('{') && opens_with_bare_word(rest));
+            match json::parse(name, text, repeats) {
+                Err(_) if is_yaml => yaml::parse(name, text, repeats, usage),
+                parsed => parsed,
             }
-            parsed => parsed,
-        },
+        }
         _ => yaml::parse(name, text, repeats, usage),
     }
+}
+
+fn opens_with_bare_word(text: &[u8]) -> bool {
+    let first = text.trim_ascii_start().first();
+    first.is_some_and(u8::is_ascii_alphabetic)
 }
 
 #[cfg(test)]

@@ -24,9 +24,26 @@ pub(super) fn parse(
         anchors: HashMap::new(),
         usage,
     };
-    reader.document(repeats).map_err(|diagnostic| {
-        diagnostic.at(Place::new(name, reader.at.line(), reader.at.col() + 1))
+    reader.document(repeats).map_err(|failure| {
+        let (line, column) = (reader.at.line(), reader.at.col() + 1);
+        // The parser notices such a space only on the next line.
+        let mut nearby = (1..=line).zip(text.lines()).skip(line.saturating_sub(2));
+        match nearby.find(|(_, text)| has_false_space(text.trim_start_matches([' ', '-']))) {
+            Some((line, _)) => false_space().at(Place::new(name, line, 1)),
+            None => failure.at(Place::new(name, line, column)),
+        }
     })
+}
+
+/// Whether a no-break space indents `text` or follows its key, as after copying from a web page.
+fn has_false_space(text: &str) -> bool {
+    let first_word = text.split(' ').next().unwrap_or_default();
+    first_word.starts_with('\u{a0}') || first_word.contains(":\u{a0}")
+}
+
+fn false_space() -> Diagnostic {
+    Diagnostic::new("this line has a no-break space where YAML needs a plain one")
+        .remedy("Replace each no-break space (U+00A0) with a space.")
 }
 
 struct Reader<'a> {
@@ -157,6 +174,11 @@ impl<'a> Reader<'a> {
     /// A key as it is spelled, so that `200` and `1.10` are text.
     fn key(&mut self, first: Event<'a>, depth: usize) -> Result<String, Diagnostic> {
         match first {
+            Event::Scalar {
+                value,
+                style: ScalarStyle::Plain { .. },
+                ..
+            } if has_false_space(&value) => Err(false_space()),
             Event::Scalar {
                 value,
                 anchor_id: 0,

@@ -174,6 +174,10 @@ impl<'a> Reader<'_, 'a> {
             let parameter =
                 parameter.map_err(|reason| format!("a parameter cannot be read: {reason}"))?;
             let place = parameter::location(&parameter);
+            // Postman exports its blank rows.
+            if place != "body" && parameter.get("name") == "" && !parameter.says("required") {
+                continue;
+            }
             let name = match place.as_str() {
                 "body" => String::new(),
                 "header" => parameter.prose("name").to_ascii_lowercase(),

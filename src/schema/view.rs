@@ -84,8 +84,15 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn description(&self) -> &'a str {
-        let description = self.first("description").and_then(Value::as_str);
-        description.unwrap_or_default()
+        // A union of scalars often has its description on one of the branches.
+        let is_scalar = |branch: &&Value| branch["type"] != "object" && branch["type"] != "array";
+        let of_branches = self
+            .unions()
+            .flatten()
+            .filter(is_scalar)
+            .filter_map(|b| b.get("description"));
+        let description = self.all("description").chain(of_branches).next();
+        description.and_then(Value::as_str).unwrap_or_default()
     }
 
     /// Each property, with all that the parts say about it.

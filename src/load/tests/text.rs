@@ -36,7 +36,7 @@ fn encodings_and_names_make_no_difference() {
         ("api.json", yaml.into()),
         ("api.yaml", json.into()),
         ("api-docs", format!("\u{feff}\n{json}").into_bytes()),
-        ("api.yml", "{a: \"café\\n😀\\n\", }".into()),
+        ("api", "{a: \"café\\n😀\\n\", }".into()),
     ] {
         assert_eq!(read(name, &content).unwrap()["a"], "café\n😀\n", "{name}");
     }
@@ -98,7 +98,17 @@ fn a_refusal_names_the_place_and_the_cause() {
     );
     let nested = |inner: &str| format!("{}{inner}{}", "[".repeat(100), "]".repeat(100));
     let deep_by_alias = format!("a: &a {}\nb: {}", nested(""), nested("*a"));
-    let refusals: [(&[u8], &str); 13] = [
+    let refusals: [(&[u8], &str); 17] = [
+        (
+            "a:\u{a0}1\nb: 2".as_bytes(),
+            "api:1:1: this line has a no-break space",
+        ),
+        (
+            "a:\n\u{a0}\u{a0}b: 2".as_bytes(),
+            "api:2:1: this line has a no-break space",
+        ),
+        (b"```yaml\na: 1\n```", "a Markdown code block"),
+        (b"// note\n{}", "JSON has no comments"),
         (b"a: 1\nb: c: d", "api:2:5: this is not valid YAML"),
         (
             b"{\"a\": 1,\n// note\n\"b\": 2}",

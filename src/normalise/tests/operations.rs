@@ -131,6 +131,7 @@ fn parameters_come_from_the_path_item_and_the_path() {
               parameters:
                 - {name: x-a, in: header, required: true}
                 - {name: rest, in: path}
+                - {name: '', in: header}
                 - {$ref: '#/x~1y/a%20b', description: Mine}
 x/y: {a b: {name: q, in: query, description: Shared}}",
     );

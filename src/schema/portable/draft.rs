@@ -27,7 +27,7 @@ impl Draft {
 
     /// Sets a member of the object at a JSON pointer, if there is room.
     pub(super) fn set(&mut self, at: &str, key: &str, value: Value) -> bool {
-        let Some(Value::Object(members)) = self.root.pointer_mut(at) else {
+        let Some(Value::Object(members)) = locate(&mut self.root, at) else {
             return false;
         };
         let cost = |value: &Value| size(key) + size(value) + ":,".len();
@@ -43,7 +43,7 @@ impl Draft {
     /// Adds a property to the schema at a JSON pointer, if there is room.
     pub(super) fn add_property(&mut self, at: &str, name: &str, schema: Value) -> bool {
         let properties = format!("{at}/properties");
-        match self.root.pointer(&properties) {
+        match locate(&mut self.root, &properties) {
             Some(_) => self.set(&properties, name, schema),
             None => self.set(at, "properties", json!({name: schema})),
         }
@@ -55,6 +55,16 @@ impl Draft {
             _ => Map::new(),
         }
     }
+}
+
+/// As [`Value::pointer_mut`], without its two allocations for each step.
+fn locate<'a>(root: &'a mut Value, pointer: &str) -> Option<&'a mut Value> {
+    let mut steps = pointer.split('/').skip(1);
+    steps.try_fold(root, |value, step| match value {
+        Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
+        _ if step.contains('~') => value.get_mut(step.replace("~1", "/").replace("~0", "~")),
+        _ => value.get_mut(step),
+    })
 }
 
 /// The length of `value` as compact JSON.

@@ -22,6 +22,14 @@ fn an_argument_keeps_to_what_hosts_accept() {
     let shared =
         "Node: {properties: {id: {readOnly: true}, next: {$ref: '#/Node'}}, required: [id]}";
     for (written, shown) in [
+        (
+            "oneOf: [type: string, {type: integer, description: An id.}]",
+            "{type: [string, integer], description: An id.}",
+        ),
+        (
+            "properties: {a/~b: {type: string, maxLength: 3}}",
+            "{type: object, properties: {a/~b: {type: string, maxLength: 3}}}",
+        ),
         ("type: array", "{type: array, items: {}}"),
         (
             "{}",
