@@ -74,20 +74,20 @@ def generate(generator: Path, crate: Path) -> dict[Path, bytes]:
     return {path.relative_to(crate): path.read_bytes() for path in files}
 
 
-def check_stands_alone(setup: Setup, crate: Path) -> None:
+def check_stands_alone(crate: Path) -> None:
     metadata = run("cargo", "metadata", "--quiet", "--locked", "--format-version=1", cwd=crate)
     for package in json.loads(metadata)["packages"]:
         is_inside = Path(package["manifest_path"]).resolve().is_relative_to(crate)
         if not is_inside and not str(package["source"]).startswith("registry+"):
             sys.exit(f"{package['name']} is neither in the crate nor in the registry")
 
-    if TOOL not in run(build(crate, SERVER, target=setup.target), "list"):
+    if TOOL not in run(build(crate, SERVER), "list"):
         sys.exit(f"the server does not list {TOOL}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--target-dir", type=Path, help="a target folder to reuse")
+    parser.add_argument("--target-dir", type=Path, help="a target folder for installing")
     parser.add_argument("--debug", action="store_true", help="install debug builds")
     options = parser.parse_args()
 
@@ -98,7 +98,7 @@ def main() -> None:
         (work / "api.yaml").write_text(SPEC, encoding="utf-8")
         if generate(from_git, work / "first") != generate(from_archive, work / "second"):
             sys.exit("the two installations generate different crates")
-        check_stands_alone(setup, work / "second")
+        check_stands_alone(work / "second")
     print("Both installations work, and their output stands alone.")
 
 

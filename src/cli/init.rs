@@ -34,7 +34,7 @@ pub(super) fn run(spec: &Spec) -> Result<ExitCode, Refusal> {
     }
     page.paragraph(
         PLAIN,
-        "Reads are on and writes are off. Remove the # before each write that you want.",
+        "Writes are off. Remove the # before each one that you want.",
     );
     page.line(
         PLAIN,

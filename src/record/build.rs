@@ -11,7 +11,7 @@ use super::view::{alternatives, reference};
 use super::{Entry, FORMAT, Record, Reply, digest};
 use crate::api::{Api, Schemas};
 use crate::contract::{Definition, FieldPath, SummaryField};
-use crate::plan::{FieldType, Plan, Tool};
+use crate::plan::{FieldType, Plan, Skipped, Tool};
 
 const DIGEST_LENGTH: usize = 8;
 
@@ -33,6 +33,7 @@ impl Record {
         let tools: BTreeMap<_, _> = tools
             .map(|tool| (tool.name.clone(), entry(api, tool)))
             .collect();
+        let id_by_route = |it: &Skipped| Some((it.route(), it.operation_id.clone()?));
         let left_out = plan.skipped.iter();
         let schemas = plan.schemas.par_iter();
         Self {
@@ -45,6 +46,7 @@ impl Record {
             left_out: left_out
                 .map(|skipped| (skipped.route(), skipped.reason.to_string()))
                 .collect(),
+            left_out_ids: plan.skipped.iter().filter_map(id_by_route).collect(),
             schemas: schemas
                 .map(|(name, schema)| (name.clone(), without_prose(schema)))
                 .collect(),

@@ -38,6 +38,9 @@ pub struct Record {
     pub tools: BTreeMap<String, Entry>,
     /// The routes that are no tools, each with its reason.
     pub left_out: BTreeMap<String, String>,
+    /// Their operationIds, by which the report names them too.
+    #[serde(skip)]
+    pub left_out_ids: BTreeMap<String, String>,
     /// The schemas that arguments refer to, without their prose.
     pub schemas: Schemas,
     /// The fields of the replies that have a name in the spec.

@@ -101,8 +101,16 @@ impl Changes {
 
         let room = Room::new(detail, effect);
         let line = |(subjects, texts): (&Vec<&str>, &Vec<&str>)| {
-            let subjects = list(subjects, ", ", room.subjects);
-            format!("{subjects}: {}", list(texts, "; ", room.findings))
+            let (names, texts) = (
+                list(subjects, ", ", room.subjects),
+                list(texts, "; ", room.findings),
+            );
+            // Behind a long list of names, what happened to them would be hard to find.
+            if subjects.len() > 2 {
+                format!("{texts}: {names}")
+            } else {
+                format!("{names}: {texts}")
+            }
         };
         let mut lines: Vec<String> = texts.iter().take(room.lines).map(line).collect();
         if texts.len() > room.lines {

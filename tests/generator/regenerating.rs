@@ -148,7 +148,11 @@ fn guards_fall_off_only_on_request() {
 fn an_operation_that_is_kept_out_is_mentioned_once() {
     let folder = generated_shop(Some("version: 1\nallow: [listOrders]\n"));
     add_delete_order(&folder);
-    folder.check(GENERATE, 0, &["DELETE /orders/{id}: not listed in `allow`"]);
+    folder.check(
+        GENERATE,
+        0,
+        &["deleteOrder (DELETE /orders/{id}): not listed in `allow`"],
+    );
     assert!(!folder.check(GENERATE, 0, &[]).stdout.contains("DELETE"));
 }
 

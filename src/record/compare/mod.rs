@@ -40,7 +40,7 @@ pub struct Finding {
 pub struct Changes {
     /// Each with the name of its tool.
     pub findings: Vec<(String, Finding)>,
-    /// The routes that have been left out since the previous run, each with its reason.
+    /// The operations that have been left out since the previous run, each with its reason.
     pub left_out: Vec<(String, String)>,
     pub added: usize,
     pub removed: usize,
@@ -74,7 +74,9 @@ impl Changes {
         for (route, reason) in &new.left_out {
             let was_mentioned = old.is_some_and(|old| old.left_out.contains_key(route));
             if !was_mentioned && !known.contains_key(route) {
-                changes.left_out.push((route.clone(), reason.clone()));
+                let id = new.left_out_ids.get(route);
+                let operation = id.map_or_else(|| route.clone(), |id| format!("{id} ({route})"));
+                changes.left_out.push((operation, reason.clone()));
             }
         }
         if let Some(old) = old {

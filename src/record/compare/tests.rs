@@ -149,7 +149,7 @@ fn many_changes_make_a_short_digest() {
     };
     assert_eq!(
         widens.lines,
-        ["t10, t11, t12, t13, t14, and 45 more: new write tool"]
+        ["new write tool: t10, t11, t12, t13, t14, and 45 more"]
     );
     assert_eq!(left_out.lines.last().unwrap(), "and 42 more");
     assert_eq!(changes.sections(Detail::Everything)[1].lines.len(), 50);
