@@ -12,8 +12,8 @@ use crate::plan::Tool;
 pub use detail::detail;
 pub use table::table;
 
-/// About what tokenisers reach on the mix of JSON and prose in a tool list.
-const BYTES_PER_TOKEN: usize = 4;
+/// What the o200k tokeniser reaches on the tools of real APIs, roughly.
+const BYTES_PER_TEN_TOKENS: usize = 47;
 
 /// An estimate of what a listed tool takes of a model's context.
 fn tokens(tool: &Tool) -> usize {
@@ -22,7 +22,7 @@ fn tokens(tool: &Tool) -> usize {
         "description": tool.description,
         "inputSchema": tool.definition.input_schema,
     });
-    listed.to_string().len().div_ceil(BYTES_PER_TOKEN)
+    (listed.to_string().len() * 10).div_ceil(BYTES_PER_TEN_TOKENS)
 }
 
 /// Lines in which each column but the last is padded to its widest cell.
