@@ -2,6 +2,7 @@
 //!
 //! Reading checks all that can be checked without the spec, and the plan checks the rest.
 
+mod containers;
 mod field;
 mod index;
 mod model;
@@ -20,10 +21,10 @@ use serde_json::Value;
 use crate::diagnostic::Diagnostic;
 use crate::load;
 
+pub use containers::{List, Located, Named};
 pub use field::*;
 pub use index::Index;
 pub use model::*;
-pub use node::{List, Located, Named};
 pub use rules::*;
 pub use selector::{Selector, template};
 pub use values::*;

@@ -1,6 +1,7 @@
 //! The keys at the top of an annotations file. Their comments are what editors show.
 
-use super::node::{List, Located, Named, Node, Read, mapping, written_as};
+use super::containers::{List, Located, Named};
+use super::node::{Node, Read, mapping, written_as};
 use super::{HeaderName, HeaderValue, Limit, Rules, Scope, Selector, VariableName, is_token};
 use crate::contract::{Credential, Listing, Place};
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::node::{List, Located, Named, Node, Read, mapping, written_as};
+use super::containers::{List, Located, Named};
+use super::node::{Node, Read, mapping, written_as};
 use super::{
     Count, Danger, Field, Idempotency, Limit, Origin, Scope, Selector, SummaryEntry, Time,
     UnixTimeEntry, VariableName, values,

@@ -71,6 +71,7 @@ const VERBS_OF_CHANGE: &[&str] = &[
     "terminate",
     "toggle",
     "unassign",
+    "uninstall",
     "unlink",
     "unlock",
     "unpublish",
@@ -221,21 +222,24 @@ fn holds_change(phrase: &str) -> bool {
         })
 }
 
-/// Without an operationId, only the path can tell that `GET /users/{id}/delete` is no read.
+/// A path such as `/users/{id}/delete` or `/auth.revoke` names a change. An operationId, if there
+/// is one, must have that verb too, and none of reading.
 fn ends_in_change(operation: &Operation) -> bool {
     let mut segments = template(&operation.path).rsplit('/');
-    let last = || {
-        segments
-            .find(|it| !it.is_empty() && !it.contains('{'))
-            .map(words::snake)
+    let last = segments.find(|it| !it.is_empty() && !it.contains('{'));
+    let id = operation.id.as_deref().map(words::snake);
+    let id_agrees = |verb: &str| {
+        id.as_deref().is_none_or(|id| {
+            split(id).any(|word| word == verb)
+                && !split(id).any(|word| VERBS_OF_READING.contains(&word))
+        })
     };
-    let last = operation
-        .id
-        .is_none()
-        .then(last)
-        .flatten()
-        .unwrap_or_default();
-    split(&last)
-        .take(1)
-        .any(|word| VERBS_OF_CHANGE.contains(&word))
+    last.unwrap_or_default()
+        .split('.')
+        .map(words::snake)
+        .any(|part| {
+            split(&part)
+                .take(1)
+                .any(|verb| VERBS_OF_CHANGE.contains(&verb) && id_agrees(verb))
+        })
 }

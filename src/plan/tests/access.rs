@@ -32,6 +32,8 @@ fn judges_an_operation_by_its_method_and_words() {
             Danger,
             "recorded",
         ),
+        ("GET /auth.revoke", "auth_revoke", "", Danger, "recorded"),
+        ("GET /a/edit", "getEditForm", "", Read, "harmless"),
         ("GET /a", "createUser", "", Write, "recorded"),
         ("GET /a", "setStatus", "", Write, "recorded"),
         ("GET /a", "deleteUser", "", Danger, "recorded"),
