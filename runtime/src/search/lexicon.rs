@@ -21,7 +21,7 @@ pub(super) enum Role {
     Ignored,
     Personal,
     Question,
-    /// A verb that asks for a search.
+    /// A verb of reading that is a topic too, as "find" and "recommend" are.
     Search,
     Verb(Action),
 }

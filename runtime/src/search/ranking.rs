@@ -111,12 +111,10 @@ impl<'a> Ranking<'a> {
     /// Of a request such as "create a list and add Ada to it", each step gets its best tool.
     fn lend_to_steps(&mut self, top: f32) {
         let request = self.request;
-        for (step, &action) in request
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|_| request.steps.len() > 1)
-        {
+        if request.steps.len() < 2 {
+            return;
+        }
+        for (step, &action) in request.steps.iter().enumerate() {
             let is_in_step = |topic: &Topic| topic.step == Some(step);
             let interest = |topic| if is_in_step(topic) { 1.0 } else { OTHER_STEP };
             let interest: Vec<_> = request.topics.iter().map(interest).collect();
@@ -145,10 +143,10 @@ impl<'a> Ranking<'a> {
         };
         self.lend_to_suppliers(profile, score);
         let implied = score * self.request.naming();
-        if self.hits.len() == 1 && !profile.is_search {
+        let is_first = self.hits.len() == 1;
+        if is_first && !profile.is_search {
             self.lend(self.search_for_a_name(), IMPLIED_SEARCH * implied);
         }
-        let is_first = self.hits.len() == 1;
         let part = if is_first {
             IMPLIED_DETAILS
         } else {

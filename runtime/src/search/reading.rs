@@ -33,7 +33,7 @@ pub(super) fn read(text: &str, terms: &Terms, title: &[String]) -> Request {
         expects_verb: true,
         expects_container: false,
     };
-    let tokens = tokens(text);
+    let tokens = without_title_case(tokens(text), terms);
     let mut rest = tokens.as_slice();
     while !rest.is_empty() {
         rest = rest.get(reader.read_next(rest)..).unwrap_or_default();
@@ -43,6 +43,23 @@ pub(super) fn read(text: &str, terms: &Terms, title: &[String]) -> Request {
         request.add("whoami", 1.0);
     }
     request
+}
+
+/// "List Open Orders" has no name in it, but "List Blue Harbour" has.
+fn without_title_case(mut tokens: Vec<Token>, terms: &Terms) -> Vec<Token> {
+    let is_title_word = |token: &Token| match token {
+        Token::Name(word) => terms.has(word) || LEXICON.knows(word),
+        Token::Word(word) => LEXICON.role(word) == Some(Role::Ignored),
+        _ => false,
+    };
+    if tokens.iter().skip(1).all(is_title_word) {
+        for token in &mut tokens {
+            if let Token::Name(word) = token {
+                *token = Token::Word(std::mem::take(word));
+            }
+        }
+    }
+    tokens
 }
 
 struct Reader<'a> {
@@ -101,9 +118,7 @@ impl Reader<'_> {
             (Some(Role::Filler | Role::Ignored), _) | (Some(Role::Question), false) => {}
             (Some(Role::Question), true) => self.read_verb(phrase, Action::Read, VERB_OF_READING),
             (Some(Role::Search), true) => self.read_verb(phrase, Action::Read, 1.0),
-            (Some(Role::Verb(action)), true) => {
-                self.read_verb(phrase, action, weight_of(phrase, action))
-            }
+            (Some(Role::Verb(action)), true) => self.read_verb(phrase, action, weight_of(action)),
             (None, true) if is_imperative(phrase, next, self.terms) => {
                 self.read_verb(phrase, Action::Other, 1.0)
             }
@@ -124,6 +139,10 @@ impl Reader<'_> {
         }
         if let Some(topic) = self.request.add(verb, weight) {
             topic.is_verb = true;
+            if LEXICON.role(verb) == Some(Role::Verb(Action::Read)) {
+                // Those are the noun's: to show is not a series.
+                topic.synonyms = &[];
+            }
         }
     }
 
@@ -166,9 +185,10 @@ impl Reader<'_> {
 
     fn mark_numbered(&mut self, phrase: &str) {
         self.request.has_id |= matches!(phrase, "id" | "number");
+        let is_count = ["first", "last", "latest", "next", "top"].contains(&phrase);
         let mut topics = self.request.topics.iter_mut();
         if let Some(topic) = topics.find(|topic| topic.word == phrase) {
-            topic.is_numbered = true;
+            topic.is_numbered = !is_count && !topic.is_verb;
         }
     }
 }
@@ -187,10 +207,10 @@ fn longest_phrase(tokens: &[Token]) -> (String, usize) {
 }
 
 /// The commoner a kind of verb, the less it tells beyond its action.
-fn weight_of(verb: &str, action: Action) -> f32 {
+fn weight_of(action: Action) -> f32 {
     match action {
-        Action::Read if LEXICON.synonyms(verb).is_empty() => VERB_OF_READING,
-        Action::Read | Action::Other => 1.0,
+        Action::Read => VERB_OF_READING,
+        Action::Other => 1.0,
         Action::Create | Action::Update | Action::Delete => COMMON_VERB,
     }
 }

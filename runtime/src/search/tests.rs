@@ -101,6 +101,7 @@ fn words_match_in_other_forms_and_spellings() {
         ("following", "list_following"),
         ("user groups", "list_usergroups"),
         ("the parcle", "get_parcel"),
+        ("Show a Picture", "list_images"),
         ("SHOW THE PARCEL", "get_parcel"),
         ("as goodwill", "op_17"),
         ("who am I", "get_me"),
