@@ -87,7 +87,8 @@ impl Profile {
             matches!(role, Some(Role::Search | Role::Verb(Action::Read)))
         };
         let words = fixed_segments(self.tool).flat_map(words::split);
-        words.filter(|word| !is_reading(word)).last()
+        let words: Vec<_> = words.collect();
+        words.into_iter().rfind(|word| !is_reading(word))
     }
 }
 

@@ -4,7 +4,7 @@ use super::action::Action;
 use super::lexicon::{LEXICON, LONGEST_PHRASE, Role};
 use super::request::Request;
 use super::terms::Terms;
-use super::tokens::{Token, tokens};
+use super::tokens::{Token, is_quotation_mark, tokens};
 use super::words;
 
 /// Each step costs a pass over the tools, so there is a limit to them.
@@ -33,7 +33,10 @@ pub(super) fn read(text: &str, terms: &Terms, title: &[String]) -> Request {
         expects_verb: true,
         expects_container: false,
     };
-    let tokens = without_title_case(tokens(text), terms);
+    let mut tokens = tokens(text);
+    if !text.contains(is_quotation_mark) {
+        undo_title_case(&mut tokens, terms);
+    }
     let mut rest = tokens.as_slice();
     while !rest.is_empty() {
         rest = rest.get(reader.read_next(rest)..).unwrap_or_default();
@@ -46,20 +49,19 @@ pub(super) fn read(text: &str, terms: &Terms, title: &[String]) -> Request {
 }
 
 /// "List Open Orders" has no name in it, but "List Blue Harbour" has.
-fn without_title_case(mut tokens: Vec<Token>, terms: &Terms) -> Vec<Token> {
+fn undo_title_case(tokens: &mut [Token], terms: &Terms) {
     let is_title_word = |token: &Token| match token {
         Token::Name(word) => terms.has(word) || LEXICON.knows(word),
         Token::Word(word) => LEXICON.role(word) == Some(Role::Ignored),
         _ => false,
     };
     if tokens.iter().skip(1).all(is_title_word) {
-        for token in &mut tokens {
+        for token in tokens {
             if let Token::Name(word) = token {
                 *token = Token::Word(std::mem::take(word));
             }
         }
     }
-    tokens
 }
 
 struct Reader<'a> {

@@ -11,7 +11,7 @@ use super::words;
 const SATURATION: f32 = 2.0;
 
 /// Later words of a description are mostly about permissions and errors.
-const MOST_DETAIL_WORDS: usize = 60;
+const MOST_DETAIL_WORDS: usize = 40;
 
 #[derive(Debug, Clone, Copy)]
 struct Field {
@@ -126,20 +126,22 @@ impl Builder {
     fn add_tool(&mut self, tool: usize, profile: &Profile) {
         let (declaration, group) = (profile.tool, profile.group);
         let identity = profile.is_identity().then_some("user profile account");
-        self.add(tool, NAME, name_words(declaration));
-        self.add(tool, PATH, fixed_segments(declaration).chain(identity));
-        self.add(tool, SUMMARY, [profile.summary]);
-        self.add(tool, SUBJECT, profile.subject());
-        self.add(tool, KEYWORDS, declaration.keywords.iter().copied());
-        self.add(tool, GROUP, [group.name]);
+        let path = fixed_segments(declaration).chain(identity);
+        let keywords = declaration.keywords.iter().copied();
         let details = words::split(profile.details).take(MOST_DETAIL_WORDS);
+        self.add(tool, NAME, name_words(declaration));
+        self.add(tool, PATH, path.flat_map(words::split));
+        self.add(tool, SUMMARY, words::split(profile.summary));
+        self.add(tool, SUBJECT, profile.subject());
+        self.add(tool, KEYWORDS, keywords.flat_map(words::split));
+        self.add(tool, GROUP, words::split(group.name));
         self.add(tool, DETAILS, details);
     }
 
-    fn add(&mut self, tool: usize, field: Field, texts: impl IntoIterator<Item = &'static str>) {
-        let mut terms = Vec::new();
-        for text in texts {
-            self.find_terms(text, &mut terms);
+    fn add(&mut self, tool: usize, field: Field, words: impl IntoIterator<Item = &'static str>) {
+        let mut terms = Vec::with_capacity(field.usual_length as usize * 2);
+        for word in words {
+            self.find_terms(word, &mut terms);
         }
         terms.sort_unstable();
         terms.dedup();
@@ -165,16 +167,14 @@ impl Builder {
     }
 
     /// Chinese is indexed by bigrams and by its English too, which joins its own synonyms.
-    fn find_terms(&mut self, text: &'static str, terms: &mut Vec<usize>) {
-        for word in words::split(text) {
-            if word.starts_with(words::is_ideograph) {
-                let segments = LEXICON.segment(word);
-                let english = segments.iter().filter_map(|segment| segment.english);
-                let spellings = words::bigrams(word).chain(english.flat_map(words::split));
-                terms.extend(spellings.filter_map(|spelling| self.intern(spelling)));
-            } else {
-                terms.extend(self.intern(word));
-            }
+    fn find_terms(&mut self, word: &'static str, terms: &mut Vec<usize>) {
+        if word.starts_with(words::is_ideograph) {
+            let segments = LEXICON.segment(word);
+            let english = segments.iter().filter_map(|segment| segment.english);
+            let spellings = words::bigrams(word).chain(english.flat_map(words::split));
+            terms.extend(spellings.filter_map(|spelling| self.intern(spelling)));
+        } else {
+            terms.extend(self.intern(word));
         }
     }
 

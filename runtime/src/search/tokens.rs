@@ -58,6 +58,10 @@ pub(super) fn tokens(request: &str) -> Vec<Token> {
     tokens
 }
 
+pub(super) fn is_quotation_mark(c: char) -> bool {
+    QUOTES.iter().any(|&(opening, _)| opening == c)
+}
+
 /// The text before, inside and after the first quotation. An apostrophe is no quotation mark.
 fn split_at_quotation(text: &str) -> Option<(&str, &str, &str)> {
     let is_letter = |c: char| c.is_ascii_alphanumeric();
