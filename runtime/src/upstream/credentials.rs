@@ -125,6 +125,14 @@ pub(super) fn remember(secret: &str, secrets: &Secrets) {
     }
 }
 
+/// What it takes to read credentials, fetch tokens, and keep both out of sight.
+#[derive(Debug, Clone)]
+pub(super) struct Context {
+    pub environment: Arc<Environment>,
+    pub secrets: Arc<Secrets>,
+    pub transport: Arc<Transport>,
+}
+
 #[derive(Debug)]
 struct Scheme {
     credential: Credential,
@@ -136,30 +144,16 @@ struct Scheme {
 pub(super) struct Credentials {
     /// By variable.
     schemes: BTreeMap<String, Scheme>,
-    environment: Arc<Environment>,
-    secrets: Arc<Secrets>,
+    context: Context,
 }
 
 impl Credentials {
-    pub(super) fn new(
-        service: &Service,
-        environment: &Arc<Environment>,
-        secrets: &Arc<Secrets>,
-        servers: &Servers,
-        transport: &Arc<Transport>,
-    ) -> Self {
+    pub(super) fn new(service: &Service, servers: &Servers, context: Context) -> Self {
         let scheme = |(variable, credential): (&String, &Credential)| {
-            if let Ok(Some(secret)) = environment.secret(variable) {
-                remember(secret.expose(), secrets);
+            if let Ok(Some(secret)) = context.environment.secret(variable) {
+                remember(secret.expose(), &context.secrets);
             }
-            let oauth = Oauth::new(
-                variable,
-                credential,
-                environment,
-                secrets,
-                servers,
-                transport,
-            );
+            let oauth = Oauth::new(variable, credential, servers, &context);
             let oauth = oauth.transpose().map(|oauth| oauth.map(Arc::new));
             (
                 variable.clone(),
@@ -171,8 +165,7 @@ impl Credentials {
         };
         Self {
             schemes: service.credentials.iter().map(scheme).collect(),
-            environment: Arc::clone(environment),
-            secrets: Arc::clone(secrets),
+            context,
         }
     }
 
@@ -253,11 +246,11 @@ impl Credentials {
         if let Some(oauth) = &scheme.oauth {
             return Ok(Some(Proof::Oauth(oauth.clone()?)));
         }
-        let Some(secret) = self.environment.secret(variable)? else {
+        let Some(secret) = self.context.environment.secret(variable)? else {
             return Ok(None);
         };
-        if self.environment.get(variable).is_none() {
-            remember(secret.expose(), &self.secrets);
+        if self.context.environment.get(variable).is_none() {
+            remember(secret.expose(), &self.context.secrets);
         }
         let stamp = Stamp::new(&scheme.credential, secret.expose())
             .map_err(|complaint| Failure::not_configured(format!("{variable} {complaint}.")))?;

@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use attempt::Call;
-use credentials::Credentials;
+use credentials::{Context, Credentials};
 use encode::{Encoder, Head};
 use exchange::Rules;
 pub(crate) use exchange::retry_after;
@@ -95,9 +95,14 @@ impl Upstream {
         let service = &catalog.service;
         let servers = Servers::new(service, &environment)?;
         let transport = Arc::new(Transport::new(Arc::clone(&environment)));
+        let context = Context {
+            environment: Arc::clone(&environment),
+            secrets: Arc::clone(&secrets),
+            transport: Arc::clone(&transport),
+        };
         let user_agent = format!("{} (openapi2mcp)", catalog.api.name);
         Ok(Self {
-            credentials: Credentials::new(service, &environment, &secrets, &servers, &transport),
+            credentials: Credentials::new(service, &servers, context),
             fixed_headers: FixedHeaders::new(&environment, &secrets)?,
             user_agent: HeaderValue::try_from(user_agent)
                 .unwrap_or(HeaderValue::from_static("openapi2mcp")),

@@ -16,11 +16,11 @@ use super::Token;
 use crate::contract::{Credential, DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT};
 use crate::environment::Environment;
 use crate::outcome::{ErrorCode, Failure};
-use crate::secrets::{Secret, Secrets};
-use crate::upstream::credentials::Stamp;
+use crate::secrets::Secret;
+use crate::upstream::credentials::{Context, Stamp};
 use crate::upstream::encode::{Pair, joined, text};
 use crate::upstream::servers::{self, Servers};
-use crate::upstream::transport::{Outgoing, Timeouts, Transport};
+use crate::upstream::transport::{Outgoing, Timeouts};
 
 const RENEWAL_MARGIN: Duration = Duration::from_secs(30);
 const LONGEST_REASON: usize = 200;
@@ -38,28 +38,25 @@ pub(super) struct Grant {
     rotated: Mutex<Option<(Secret, Secret)>>,
     /// The endpoint has shown that it wants the client's secret in the form, not in a header.
     prefers_form: AtomicBool,
-    environment: Arc<Environment>,
-    secrets: Arc<Secrets>,
-    transport: Arc<Transport>,
+    context: Context,
 }
 
 impl Grant {
     pub(super) fn new(
         variable: &str,
         credential: &Credential,
-        environment: &Arc<Environment>,
-        secrets: &Arc<Secrets>,
         servers: &Servers,
-        transport: &Arc<Transport>,
+        context: &Context,
     ) -> Result<Option<Self>, Failure> {
         let Credential::Oauth2 { token_url, scopes } = credential else {
             return Ok(None);
         };
+        let environment = &context.environment;
         let read = |ending: &str| environment.secret(&format!("{variable}_{ending}"));
         let (client_id, client_secret) = (read("CLIENT_ID")?, read("CLIENT_SECRET")?);
         let refresh_token = read("REFRESH_TOKEN")?;
         for secret in client_secret.iter().chain(&refresh_token) {
-            secrets.remember(secret.expose());
+            context.secrets.remember(secret.expose());
         }
         if refresh_token.is_none() && (client_id.is_none() || client_secret.is_none()) {
             return Ok(None);
@@ -87,15 +84,14 @@ impl Grant {
             scopes,
             rotated: Mutex::default(),
             prefers_form: AtomicBool::new(false),
-            environment: Arc::clone(environment),
-            secrets: Arc::clone(secrets),
-            transport: Arc::clone(transport),
+            context: context.clone(),
         }))
     }
 
     pub(super) async fn redeem(&self) -> Result<Arc<Token>, Failure> {
         // Read anew, since another process may have rotated the token in its file.
         let configured = self
+            .context
             .environment
             .secret(&format!("{}_REFRESH_TOKEN", self.variable))?;
         let refresh_token = configured
@@ -118,7 +114,7 @@ impl Grant {
         let Some(access_token) = member("access_token").filter(|_| status.is_success()) else {
             return Err(self.refusal(status, &answer));
         };
-        self.secrets.remember_token(access_token);
+        self.context.secrets.remember_token(access_token);
         if let (Some(configured), Some(next)) = (configured, member("refresh_token")) {
             self.rotate(configured, Secret::new(next));
         }
@@ -138,6 +134,7 @@ impl Grant {
         let timeouts = Timeouts::new(DEFAULT_CONNECT_TIMEOUT, DEFAULT_TIMEOUT);
         let request = self.request(refresh_token, in_form);
         let reply = self
+            .context
             .transport
             .send(request, timeouts, timeouts.deadline())
             .await;
@@ -182,7 +179,7 @@ impl Grant {
         match client {
             [Some(id), Some(secret)] if !in_form => {
                 let both = BASE64_STANDARD.encode(format!("{}:{}", id.value, secret.value));
-                self.secrets.remember(&both);
+                self.context.secrets.remember(&both);
                 if let Ok(stamp) = Stamp::authorization("Basic", &both) {
                     stamp.apply(&mut url, &mut headers);
                 }
@@ -202,7 +199,7 @@ impl Grant {
             Some((replaced, next)) if replaced == configured => next.clone(),
             _ => configured.clone(),
         };
-        self.secrets.remember_token(current.expose());
+        self.context.secrets.remember_token(current.expose());
         current
     }
 
@@ -211,11 +208,11 @@ impl Grant {
         if next == configured {
             return;
         }
-        self.secrets.remember_token(next.expose());
+        self.context.secrets.remember_token(next.expose());
         let variable = format!("{}_REFRESH_TOKEN", self.variable);
         match (
-            self.environment.get(&variable),
-            self.environment.get(&format!("{variable}_FILE")),
+            self.context.environment.get(&variable),
+            self.context.environment.get(&format!("{variable}_FILE")),
         ) {
             // Written in place, which keeps its permissions and works on a file mounted by itself.
             (None, Some(file)) if std::fs::write(file, next.expose()).is_ok() => {}
@@ -233,6 +230,7 @@ impl Grant {
             .filter_map(|name| answer.get(name)?.as_str());
         let reasons: String = reasons.flat_map(|reason| [": ", reason]).collect();
         let reasons: String = self
+            .context
             .secrets
             .scrub(&reasons)
             .chars()

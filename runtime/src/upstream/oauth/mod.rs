@@ -11,13 +11,10 @@ use tokio::time::Instant;
 
 use grant::Grant;
 
-use super::credentials::Stamp;
+use super::credentials::{Context, Stamp};
 use super::servers::Servers;
-use super::transport::Transport;
 use crate::contract::Credential;
-use crate::environment::Environment;
 use crate::outcome::{ErrorCode, Failure};
-use crate::secrets::Secrets;
 
 #[derive(Debug)]
 pub(super) struct Token {
@@ -45,24 +42,14 @@ impl Oauth {
     pub(super) fn new(
         variable: &str,
         credential: &Credential,
-        environment: &Arc<Environment>,
-        secrets: &Arc<Secrets>,
         servers: &Servers,
-        transport: &Arc<Transport>,
+        context: &Context,
     ) -> Result<Option<Self>, Failure> {
-        let Some(grant) = Grant::new(
-            variable,
-            credential,
-            environment,
-            secrets,
-            servers,
-            transport,
-        )?
-        else {
+        let Some(grant) = Grant::new(variable, credential, servers, context)? else {
             return Ok(None);
         };
         // An access token that the operator gave as well serves until the API refuses it.
-        let given = environment.secret(variable)?.map(|token| {
+        let given = context.environment.secret(variable)?.map(|token| {
             let token = Token::new(token.expose(), None)
                 .map_err(|complaint| Failure::not_configured(format!("{variable} {complaint}.")));
             future::ready(token).boxed().shared()
