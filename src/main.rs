@@ -4,6 +4,10 @@ mod cli;
 
 use std::process::ExitCode;
 
+/// Most of a run goes into making and freeing small JSON values.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::run()
 }

@@ -34,7 +34,10 @@ pub(crate) fn api_taking(body: &Value, shared: &Value) -> Api {
 pub(crate) fn normalised(body: &Value, shared: &Value) -> (Value, Schemas) {
     let mut api = api_taking(body, shared);
     let mut body = api.operations.remove(0).signature.unwrap().body.unwrap();
-    (body.content.remove(0).schema.unwrap_or(json!({})), api.schemas)
+    (
+        body.content.remove(0).schema.unwrap_or(json!({})),
+        api.schemas,
+    )
 }
 
 /// Compiles a normalised schema as a server would.
