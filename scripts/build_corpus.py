@@ -7,6 +7,7 @@ generated into the same folder, so the runtime and its dependencies are compiled
 from __future__ import annotations
 
 import argparse
+import json
 import re
 import time
 from pathlib import Path
@@ -67,11 +68,13 @@ def varied_specs(count: int) -> list[Path]:
 
 
 def check(spec: Path) -> None:
-    server = build(generate(NAME, spec), NAME)
+    crate = generate(NAME, spec)
+    server = build(crate, NAME)
     with state_folder() as state:
-        listed = run(server, "list", env=settings(NAME, base_url=LOOPBACK, state_dir=state))
-    if not listed.strip():
-        raise SystemExit("`list` printed no tool")
+        listed = run(server, "list", "--json", env=settings(NAME, base_url=LOOPBACK, state_dir=state))
+    recorded = json.loads((crate / "generated" / "tools.json").read_text())["tools"]
+    if len(json.loads(listed)["tools"]) != len(recorded):
+        raise SystemExit("`list` does not print the tools that were generated")
 
 
 def main() -> None:
