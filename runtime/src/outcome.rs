@@ -40,6 +40,16 @@ impl Success {
         self
     }
 
+    /// Marks it as the result of an earlier call.
+    #[must_use]
+    pub fn replayed(self) -> Self {
+        self.with("replayed", true)
+    }
+
+    pub fn is_replayed(&self) -> bool {
+        self.notes.contains_key("replayed")
+    }
+
     /// Adds a sentence to what the model is told in `message`.
     #[must_use]
     pub fn telling(self, sentence: &str) -> Self {

@@ -13,7 +13,7 @@ use crate::extension::{Body, Extensions};
 use crate::outcome::{Arguments, Failure};
 use crate::search::Index;
 use crate::settings::Settings;
-use crate::wording::unknown;
+use crate::wording::{nearest, unknown};
 
 /// A tool that has been asked for, with its definition parsed.
 #[derive(Debug)]
@@ -99,10 +99,17 @@ impl Toolbox {
     }
 
     /// A tool that a client may call, listed or not.
-    pub(crate) fn offered(&self, name: &str) -> Result<Arc<Entry>, Failure> {
-        let names = || self.switched_on().map(|(_, tool)| tool.name);
-        if BuiltIn::named(name).is_none() && !names().any(|other| other == name) {
-            return Err(Failure::invalid_arguments(unknown("tool", name, names())));
+    pub(crate) fn offered(&self, name: &str, caller: &Caller) -> Result<Arc<Entry>, Failure> {
+        let tools = || self.switched_on().map(|(_, tool)| tool);
+        if BuiltIn::named(name).is_none() && !tools().any(|tool| tool.name == name) {
+            let nearest = nearest(name, tools().map(|tool| tool.name));
+            let hint =
+                tools().filter(|tool| Some(tool.name) == nearest && self.is_open_to(caller, tool));
+            return Err(Failure::invalid_arguments(unknown(
+                "tool",
+                name,
+                hint.map(|tool| tool.name),
+            )));
         }
         self.entry(name)
     }

@@ -8,14 +8,19 @@ const LEAST_LIKENESS: f64 = 0.6;
 /// Says that there is no such thing, and which name may have been meant.
 pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
     let name = shortened(name, LONGEST_QUOTED_NAME);
-    let nearest = known
-        .map(|other| (strsim::normalized_damerau_levenshtein(name, other), other))
-        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
-        .max_by(|left, right| left.0.total_cmp(&right.0));
-    match nearest {
-        Some((_, nearest)) => format!("There is no {kind} {name:?}. Did you mean {nearest:?}?"),
+    match nearest(name, known) {
+        Some(nearest) => format!("There is no {kind} {name:?}. Did you mean {nearest:?}?"),
         None => format!("There is no {kind} {name:?}."),
     }
+}
+
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let name = shortened(name, LONGEST_QUOTED_NAME);
+    known
+        .map(|other| (strsim::normalized_damerau_levenshtein(name, other), other))
+        .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
+        .max_by(|left, right| left.0.total_cmp(&right.0))
+        .map(|(_, nearest)| nearest)
 }
 
 /// The first sentence of a description.

@@ -27,7 +27,7 @@ pub(super) struct Subject {
 
 pub(super) fn describe(call: &Call, subject: &Subject) -> Outcome {
     let engine = &call.engine;
-    let tool = engine.toolbox.offered(&subject.name)?;
+    let tool = engine.toolbox.offered(&subject.name, &call.origin.caller)?;
     if !engine
         .toolbox
         .is_open_to(&call.origin.caller, &tool.declaration)

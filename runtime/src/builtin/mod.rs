@@ -10,9 +10,11 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::call::Call;
-use crate::contract::{Access, Definition, Policy};
+use crate::caller::Caller;
+use crate::contract::{Access, CONFIRMATION_TOKEN, Definition, IDEMPOTENCY_KEY, Policy};
 use crate::declaration::{Declaration, Tool};
 use crate::engine::Engine;
+use crate::guards::check_size;
 use crate::jobs;
 use crate::outcome::{Arguments, Failure, Outcome, Success};
 use crate::toolbox::{Action, Entry};
@@ -104,13 +106,9 @@ impl BuiltIn {
         match self {
             Self::Search => search(call, &parse(arguments)?),
             Self::Describe => describe::describe(call, &parse(arguments)?),
-            // A call that gets here could not be unwrapped, and this says why.
-            Self::CallRead | Self::CallWrite => {
-                let Relayed { name, .. } = parse(arguments)?;
-                Err(self.target(engine, &name).err().unwrap_or_else(|| {
-                    Failure::invalid_arguments("Put the tool's arguments in `arguments`.")
-                }))
-            }
+            Self::CallRead | Self::CallWrite => Err(Failure::invalid_arguments(
+                "One caller cannot call another.",
+            )),
             Self::ReadResult => {
                 let Reading {
                     result_id,
@@ -125,49 +123,41 @@ impl BuiltIn {
             Self::CheckTask => jobs::check(call, parse(arguments)?).await,
         }
     }
-
-    /// The tool that one of the two callers may call under this name.
-    fn target(self, engine: &Engine, name: &str) -> Result<Arc<Entry>, Failure> {
-        let tool = engine.toolbox.offered(name).map_err(|mut failure| {
-            failure.message += " Find tools with search_tools.";
-            failure
-        })?;
-        let refusal = match (self, &tool.action, tool.declaration.access) {
-            (_, Action::BuiltIn(Self::CallRead | Self::CallWrite), _) => {
-                "cannot be called this way"
-            }
-            (Self::CallRead, _, Access::Write | Access::Danger) => {
-                "changes data: use call_write_tool"
-            }
-            _ => return Ok(tool),
-        };
-        Err(Failure::invalid_arguments(format!("`{name}` {refusal}.")))
-    }
 }
 
 /// Turns a call of one of the two callers into a call of the tool that it names, so that the same
 /// guards hold and the same line is logged. Any other call stays as it is.
 pub(crate) fn unwrap_caller(
     engine: &Engine,
-    tool: Arc<Entry>,
-    arguments: Arguments,
-) -> (Arc<Entry>, Arguments) {
-    let Action::BuiltIn(caller @ (BuiltIn::CallRead | BuiltIn::CallWrite)) = tool.action else {
-        return (tool, arguments);
+    caller: &Caller,
+    tool: &Arc<Entry>,
+    mut arguments: Arguments,
+) -> Result<(Arc<Entry>, Arguments), Failure> {
+    let Action::BuiltIn(route @ (BuiltIn::CallRead | BuiltIn::CallWrite)) = tool.action else {
+        return Ok((Arc::clone(tool), arguments));
     };
-    let unwrapped = || -> Result<_, Failure> {
-        let relayed: Relayed = parse(tool.check(arguments.clone(), &engine.catalog)?)?;
-        Ok((caller.target(engine, &relayed.name)?, relayed.arguments))
-    };
-    unwrapped().unwrap_or_else(|_| {
-        // Without their tool there is no telling which of these are secret, so none is logged.
-        let emptied = |(name, value): (String, Value)| match name.as_str() {
-            "name" => (name, value),
-            "arguments" => (name, json!({})),
-            _ => (name, json!("")),
-        };
-        (tool, arguments.into_iter().map(emptied).collect())
-    })
+    check_size(&arguments)?;
+    // Told to add one of these to its call, a model may well put it beside `arguments`.
+    let controls =
+        [CONFIRMATION_TOKEN, IDEMPOTENCY_KEY].map(|name| arguments.shift_remove_entry(name));
+    let Relayed {
+        name,
+        mut arguments,
+    } = parse(tool.check(arguments, &engine.catalog)?)?;
+    arguments.extend(controls.into_iter().flatten());
+    let target = engine
+        .toolbox
+        .offered(&name, caller)
+        .map_err(|mut failure| {
+            failure.message += " Find tools with search_tools.";
+            failure
+        })?;
+    if route == BuiltIn::CallRead && target.declaration.access > Access::Read {
+        return Err(Failure::invalid_arguments(format!(
+            "`{name}` changes data: use call_write_tool."
+        )));
+    }
+    Ok((target, arguments))
 }
 
 fn parse<T: DeserializeOwned>(arguments: Arguments) -> Result<T, Failure> {

@@ -8,6 +8,7 @@ mod consent;
 mod hand_written;
 mod origin;
 mod request;
+mod steps;
 mod trace;
 mod trail;
 
@@ -20,15 +21,16 @@ use tokio_util::sync::CancellationToken;
 pub(crate) use answer::{Answer, envelope};
 pub(crate) use consent::{Consent, Person, Question, Verdict};
 pub(crate) use origin::{Origin, Progress};
-pub(crate) use request::{Clearance, Pending};
+pub(crate) use request::{Claimed, Pending};
 pub(crate) use trace::Trace;
 use trail::Trail;
 
+use crate::builtin;
 use crate::contract::{Access, CONFIRMATION_TOKEN, IDEMPOTENCY_KEY};
 use crate::engine::Engine;
 use crate::extension::{Context, Hooks};
 use crate::guards::{self, Fingerprint};
-use crate::outcome::{Arguments, Failure, Outcome, Success};
+use crate::outcome::{Arguments, ErrorCode, Failure, Outcome, Success};
 use crate::secrets::Secrets;
 use crate::toolbox::{Action, Entry};
 
@@ -62,15 +64,27 @@ impl Engine {
         arguments: Arguments,
         origin: Origin,
     ) -> Result<Answer, Failure> {
-        let tool = match self.toolbox.offered(name) {
+        let tool = match self.toolbox.offered(name, &origin.caller) {
             Ok(tool) => tool,
             Err(failure) => {
                 self.record_unknown_tool(name, &origin, &failure);
                 return Err(failure);
             }
         };
-        let (tool, arguments) = crate::builtin::unwrap_caller(self, tool, arguments);
-        Ok(Call::new(self, origin, tool).answer(arguments).await)
+        let (call, outcome);
+        match builtin::unwrap_caller(self, &origin.caller, &tool, arguments) {
+            Ok((tool, arguments)) => {
+                call = Call::new(self, origin, tool);
+                outcome = call.on_record(arguments).await;
+            }
+            // Without a tool there is no telling which arguments are secret, so none is logged.
+            Err(failure) => {
+                call = Call::new(self, origin, tool);
+                outcome = call.scrubbed(Err(failure));
+                call.record(call.name(), &outcome);
+            }
+        }
+        Ok(call.answer_with(outcome))
     }
 }
 
@@ -95,7 +109,7 @@ impl Call {
         self.tool.declaration.name
     }
 
-    fn access(&self) -> Access {
+    pub(crate) fn access(&self) -> Access {
         self.tool.declaration.access
     }
 
@@ -112,11 +126,11 @@ impl Call {
         self.engine.toolbox.extensions.hooks(self.name())
     }
 
-    async fn answer(self: &Arc<Self>, arguments: Arguments) -> Answer {
+    async fn on_record(self: &Arc<Self>, arguments: Arguments) -> Outcome {
         let outcome = self.guarded(arguments).await;
         let outcome = self.scrubbed(outcome);
         self.record(self.name(), &outcome);
-        self.answer_with(outcome)
+        outcome
     }
 
     /// The guards that see a call whether or not its arguments are valid.
@@ -128,7 +142,11 @@ impl Call {
         let attempt = Fingerprint::of(&self.origin.caller, self.name(), "", &arguments);
         self.engine.loop_breaker.check(&attempt)?;
         let outcome = self.perform(arguments, controls).await;
-        let code = outcome.as_ref().err().map(|failure| failure.code);
+        let code = outcome.as_ref().err().map(|failure| match failure.code {
+            // The ledger's own answers are no loop, but requests that keep failing are.
+            ErrorCode::OutcomeUnknown if self.trail().attempts > 0 => ErrorCode::UpstreamError,
+            code => code,
+        });
         self.engine.loop_breaker.record(&attempt, code);
         outcome
     }
@@ -203,6 +221,10 @@ impl Call {
             arguments = self.tool.check(changed, &self.engine.catalog)?;
         }
         Ok(arguments)
+    }
+
+    pub(crate) fn has_after_hooks(&self) -> bool {
+        self.hooks().is_some_and(|hooks| !hooks.after.is_empty())
     }
 
     /// Runs the hooks that follow a success.

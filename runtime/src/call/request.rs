@@ -10,7 +10,7 @@ use super::{Call, Controls};
 use crate::arguments;
 use crate::contract::{Access, Policy, Repetition};
 use crate::guards::{Claim, Fingerprint, Intent, NotedWrite};
-use crate::jobs;
+use crate::jobs::{self, Twins};
 use crate::outcome::{Arguments, Effect, ErrorCode, Failure, Outcome};
 use crate::reply::Reply;
 use crate::toolbox::Entry;
@@ -21,6 +21,10 @@ use crate::upstream::{Exchange, Prepared, Sending};
 pub(crate) struct Pending {
     prepared: Prepared,
     shown: Value,
+    /// For a tool that has to be confirmed.
+    previewed: Value,
+    /// The API may echo these, and they have to be hidden before anything is cut or kept.
+    has_secrets: bool,
     fingerprint: Fingerprint,
     controls: Controls,
 }
@@ -34,6 +38,13 @@ pub(crate) enum Clearance {
     Claimed(Box<Claim>),
 }
 
+#[derive(Debug)]
+pub(crate) enum Claimed {
+    Send(Clearance),
+    /// An identical call got there first, or the ledger is out of order.
+    Answer(Outcome),
+}
+
 impl Call {
     pub(super) async fn request(
         self: &Arc<Self>,
@@ -41,10 +52,13 @@ impl Call {
         controls: Controls,
     ) -> Outcome {
         let pending = self.prepare(arguments, controls).await?;
+        let is_plain_read = self.access() == Access::Read
+            && self.origin.depth == 0
+            && !self.has_after_hooks()
+            && !pending.has_secrets;
         let success = if self.tool.definition.policy.background.is_some() {
-            Box::pin(self.request_in_background(pending)).await?
-        } else if self.access() == Access::Read && self.hooks().is_none() && self.origin.depth == 0
-        {
+            Box::pin(jobs::run(self, pending)).await?
+        } else if is_plain_read {
             return self.read(pending).await;
         } else {
             Box::pin(self.request_whole(pending)).await?
@@ -67,6 +81,14 @@ impl Call {
             .prepare(definition, &arguments, caller)?;
         Ok(Pending {
             shown: self.engine.upstream.show(definition, &redacted),
+            previewed: match self.access() {
+                Access::Danger => self
+                    .engine
+                    .upstream
+                    .show(definition, &self.previewed(&arguments)),
+                _ => Value::Null,
+            },
+            has_secrets: redacted != arguments,
             fingerprint: Fingerprint::of(caller, self.name(), prepared.identity(), &arguments),
             prepared,
             controls,
@@ -89,29 +111,26 @@ impl Call {
         let cancelled = || Failure::new(ErrorCode::Timeout, "The call was cancelled.");
         let outcome = match earlier.ok_or_else(cancelled)? {
             Some(earlier) => earlier,
-            None => match self.clear(&pending).await {
-                Ok(clearance) => self.carry_out(pending, clearance).await,
-                Err(answer) => answer,
-            },
+            None => self.carry_out(pending).await,
         };
         self.after_hooks(outcome?).await
     }
 
-    async fn carry_out(&self, pending: Pending, clearance: Clearance) -> Outcome {
+    async fn carry_out(&self, pending: Pending) -> Outcome {
+        self.get_consent(&pending).await?;
+        let clearance = match self.claim(&pending).await {
+            Claimed::Send(clearance) => clearance,
+            Claimed::Answer(outcome) => return outcome,
+        };
         let exchange = self.send(pending, &clearance).await;
         let outcome = exchange.result.and_then(|reply| self.whole(&reply));
         self.settle(clearance, exchange.effect, outcome).await
     }
 
-    async fn request_in_background(self: &Arc<Self>, pending: Pending) -> Outcome {
-        let pending = match jobs::await_twin(self, pending).await {
-            Ok(pending) => pending,
-            Err(answer) => return answer,
-        };
-        match self.clear(&pending).await {
-            Ok(clearance) => jobs::start(self, pending, clearance).await,
-            Err(earlier) => jobs::replay(self, earlier).await,
-        }
+    /// What tells a repeat of this call, if it goes through the ledger.
+    pub(crate) fn twins(&self, pending: &Pending) -> Option<Twins> {
+        let intent = self.intent(pending)?;
+        Some(Twins::of(intent.fingerprint, intent.chosen_key))
     }
 
     /// For a tool whose calls go through the ledger, whether the API honours keys.
@@ -142,29 +161,34 @@ impl Call {
     /// A refusal quotes the earlier result as it was stored, which is before any hook masked it.
     fn without_unhooked_data(&self, mut earlier: Outcome) -> Outcome {
         if let Err(refusal) = &mut earlier
-            && self.hooks().is_some_and(|hooks| !hooks.after.is_empty())
+            && self.has_after_hooks()
         {
             refusal.details.shift_remove("data");
         }
         earlier
     }
 
-    /// Gets consent and the ledger's leave to send, or else the answer to give.
-    async fn clear(&self, pending: &Pending) -> Result<Clearance, Outcome> {
+    pub(crate) async fn get_consent(&self, pending: &Pending) -> Result<(), Failure> {
         let token = pending.controls.confirmation_token.as_deref();
-        let confirmed = self.confirm(&pending.fingerprint, token, &pending.shown);
-        confirmed.await.map_err(Err)?;
+        self.confirm(&pending.fingerprint, token, &pending.previewed)
+            .await
+    }
+
+    pub(crate) async fn claim(&self, pending: &Pending) -> Claimed {
         let ledger = &self.engine.ledger;
         let clearance = match self.intent(pending) {
             Some(intent) => match ledger.claim(&intent).await {
                 Ok(claim) => Clearance::Claimed(claim.into()),
-                Err(earlier) => return Err(self.without_unhooked_data(earlier)),
+                Err(earlier) => return Claimed::Answer(self.without_unhooked_data(earlier)),
             },
             None if self.access() == Access::Read => Clearance::Read,
-            None => Clearance::Noted(ledger.note_write(&self.origin.caller).await.map_err(Err)?),
+            None => match ledger.note_write(&self.origin.caller).await {
+                Ok(write) => Clearance::Noted(write),
+                Err(failure) => return Claimed::Answer(Err(failure)),
+            },
         };
         self.trail().acted = true;
-        Ok(clearance)
+        Claimed::Send(clearance)
     }
 
     pub(crate) async fn send(&self, pending: Pending, clearance: &Clearance) -> Exchange {

@@ -7,11 +7,13 @@ use serde_json::{Value, json};
 
 use super::{Answer, Call, Origin, Question, envelope};
 use crate::audit::{self, Confirmation};
+use crate::builtin::BuiltIn;
 use crate::contract::REDACTED;
 use crate::engine::Engine;
 use crate::guards::Channel;
 use crate::outcome::{Arguments, Failure, Outcome, Success};
 use crate::shape;
+use crate::toolbox::Action;
 use crate::wording::shortened;
 
 /// Under this name the log holds the calls of tools that do not exist.
@@ -31,7 +33,7 @@ pub(super) struct Trail {
     pub confirmed_by: Option<Channel>,
     pub question: Option<Question>,
     pub job: Option<String>,
-    pub steps: super::hand_written::Steps,
+    pub steps: super::steps::Steps,
 }
 
 impl Call {
@@ -41,11 +43,17 @@ impl Call {
 
     pub(super) fn redacted(&self, arguments: &Arguments) -> Arguments {
         let shape = &self.tool.definition.shape;
-        let mut redacted = shape::redact_arguments(shape, arguments, &self.secrets);
-        for value in redacted.values_mut() {
-            self.engine.secrets.scrub_value(value);
-        }
-        redacted
+        self.without_credentials(shape::redact_arguments(shape, arguments, &self.secrets))
+    }
+
+    pub(super) fn previewed(&self, arguments: &Arguments) -> Arguments {
+        let shape = &self.tool.definition.shape;
+        self.without_credentials(shape::redact_for_preview(shape, arguments))
+    }
+
+    fn without_credentials(&self, mut arguments: Arguments) -> Arguments {
+        (arguments.values_mut()).for_each(|value| self.engine.secrets.scrub_value(value));
+        arguments
     }
 
     pub(super) fn note_arguments(&self, arguments: &Arguments) {
@@ -60,8 +68,16 @@ impl Call {
     pub(crate) fn record(&self, name: &str, outcome: &Outcome) {
         // What `reveal` lets the model see is still a secret to the log.
         let withheld = Ok(Success::new(REDACTED.into()));
-        let reveals = outcome.is_ok() && !self.tool.definition.shape.reveal.is_empty();
-        let outcome = if reveals { &withheld } else { outcome };
+        let may_reveal = !self.tool.definition.shape.reveal.is_empty()
+            || matches!(
+                self.tool.action,
+                Action::BuiltIn(BuiltIn::ReadResult | BuiltIn::CheckTask)
+            );
+        let outcome = if may_reveal && outcome.is_ok() {
+            &withheld
+        } else {
+            outcome
+        };
         let trail = self.trail();
         self.engine.record(&audit::Entry {
             trace_id: self.origin.trace.id(),

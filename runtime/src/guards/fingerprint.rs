@@ -19,6 +19,11 @@ impl Fingerprint {
         Self(digest.finish())
     }
 
+    /// A digest of this call together with an `idempotency_key`.
+    pub(crate) fn with_key(&self, key: &str) -> String {
+        Digest::of(&[&self.0, key.trim()]).finish()
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.0
     }

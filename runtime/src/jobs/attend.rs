@@ -10,13 +10,16 @@ use super::record::State;
 use crate::call::Call;
 use crate::outcome::{Failure, Outcome};
 
+/// A job's work. It gives nothing if it stopped before the end.
+pub(super) type Running = JoinHandle<Option<Outcome>>;
+
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub(super) fn spawn(
     call: &Arc<Call>,
     id: &str,
     work: BoxFuture<'static, Option<Outcome>>,
-) -> JoinHandle<Option<Outcome>> {
+) -> Running {
     call.detach();
     let (job, id) = (Arc::clone(call), id.to_owned());
     call.engine.work.spawn(async move {
@@ -33,7 +36,7 @@ pub(super) fn spawn(
 }
 
 /// The call's own audit line holds only the handle, so the job's end gets a second one.
-pub(super) fn record_end(call: &Arc<Call>, running: JoinHandle<Option<Outcome>>) {
+pub(super) fn record_end(call: &Arc<Call>, running: Running) {
     let job = Arc::clone(call);
     call.engine.work.spawn(async move {
         let stopped = || Err(super::interrupted(&job));

@@ -1,17 +1,17 @@
 //! Following a job that the API has accepted, to its end.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::StatusCode;
 use http::header::LOCATION;
-use serde_json::Value;
 use url::Url;
 
 use super::record::{Target, Watch, now_ms};
+use super::verdict::{self, Verdict, at};
 use crate::arguments;
 use crate::call::Call;
-use crate::contract::{Background, DEFAULT_JOB_DEADLINE, Definition, Poll};
-use crate::outcome::{ErrorCode, Failure, Outcome};
+use crate::contract::{Background, DEFAULT_JOB_DEADLINE, Definition, Poll, SummaryField};
+use crate::outcome::{ErrorCode, Failure, Outcome, Success};
 use crate::reply::Reply;
 use crate::shape::json_of;
 use crate::upstream;
@@ -20,33 +20,8 @@ const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const LONGEST_ASKED_PAUSE: Duration = Duration::from_secs(5 * 60);
 
-/// Without a `poll` rule, these values of `status` or `state` say how a job is getting on.
-const UNFINISHED: [&str; 10] = [
-    "accepted",
-    "inprogress",
-    "notstarted",
-    "pending",
-    "processing",
-    "queued",
-    "running",
-    "started",
-    "waiting",
-    "working",
-];
-const FAILED: [&str; 6] = [
-    "aborted",
-    "canceled",
-    "cancelled",
-    "error",
-    "failed",
-    "failure",
-];
-
-enum Progress {
-    Unfinished,
-    Done,
-    Failed,
-}
+/// A job may not show at once after it was accepted.
+const TIME_TO_APPEAR: Duration = Duration::from_secs(10);
 
 /// What to watch, if the first reply says that the work goes on.
 pub(super) fn watch_for(call: &Call, reply: &Reply) -> Option<Watch> {
@@ -80,11 +55,10 @@ pub(super) async fn follow(
     let interval = rule(call)
         .and_then(|rule| rule.interval_ms)
         .map(Duration::from_millis);
-    let mut backoff = FIRST_PAUSE;
+    let (began, mut backoff) = (Instant::now(), FIRST_PAUSE);
     let mut asked_pause = first.map_or(Some(Duration::ZERO), retry_after);
     loop {
-        let left = watch.deadline_ms.saturating_sub(now_ms());
-        let left = Duration::from_millis(left.try_into().unwrap_or(0));
+        let left = watch.time_left();
         let pause = asked_pause.take().or(interval).unwrap_or(backoff).min(left);
         backoff = (backoff * 2).min(LONGEST_PAUSE);
         let polled = tokio::select! {
@@ -92,15 +66,25 @@ pub(super) async fn follow(
             () = call.cancel().cancelled() => return None,
             () = call.engine.closing.cancelled() => return None,
         };
+        let polled = polled.and_then(|(reply, outcome)| {
+            asked_pause = retry_after(&reply);
+            Ok((reply, outcome?))
+        });
         match polled {
-            Ok((reply, outcome)) => {
-                asked_pause = retry_after(&reply);
-                if let Some(end) = judge(call, &reply, outcome, &mut watch.target).await {
-                    return Some(end);
+            Ok((reply, success)) => match judge(call, &reply, &mut watch.target) {
+                Verdict::Unfinished => {}
+                Verdict::Done => return Some(Ok(success)),
+                Verdict::Unclear => {
+                    return Some(Ok(
+                        success.telling("The job may not have ended: look at its state.")
+                    ));
                 }
-            }
+                Verdict::Failed => return Some(Err(failed(call, success).await)),
+            },
             Err(failure) if failure.retryable => {}
-            Err(failure) => return Some(Err(lost_track(&failure))),
+            Err(failure)
+                if failure.code == ErrorCode::NotFound && began.elapsed() < TIME_TO_APPEAR => {}
+            Err(failure) => return Some(Err(lost_track(&failure, &watch.target))),
         }
         if pause == left {
             return Some(Err(Failure::new(
@@ -112,36 +96,28 @@ pub(super) async fn follow(
     }
 }
 
-/// The job's end, if this reply tells of it.
-async fn judge(
-    call: &Call,
-    reply: &Reply,
-    outcome: Outcome,
-    target: &mut Target,
-) -> Option<Outcome> {
-    let success = match outcome {
-        Ok(success) => success,
-        Err(failure) => return (!failure.retryable).then(|| Err(lost_track(&failure))),
-    };
-    let progress = match (rule(call), &*target) {
-        (Some(rule), Target::Status(_)) => progress_by_rule(rule, reply),
+fn judge(call: &Call, reply: &Reply, target: &mut Target) -> Verdict {
+    let body = || json_of(reply).unwrap_or_default();
+    match (rule(call), &*target) {
+        (Some(rule), Target::Status(_)) => verdict::by_rule(rule, &body()),
         _ if reply.status == StatusCode::ACCEPTED => {
             if let Some(moved) = location(call, reply) {
                 *target = moved;
             }
-            Progress::Unfinished
+            Verdict::Unfinished
         }
-        _ => progress_by_custom(reply),
-    };
-    match progress {
-        Progress::Unfinished => None,
-        Progress::Done => Some(Ok(success)),
-        Progress::Failed => Some(Err(Failure::new(
-            ErrorCode::UpstreamError,
-            "The API accepted the job, and reports that it failed. Tell the user.",
-        )
-        .with("job", call.fitted(success).await.data))),
+        _ => verdict::by_convention(call.name(), &body()),
     }
+}
+
+async fn failed(call: &Call, report: Success) -> Failure {
+    let message = "The API accepted the job, and reports that it failed. Tell the user.";
+    let failure = Failure::new(ErrorCode::UpstreamError, message);
+    // Hooks see only successes, and one may be there to mask a field.
+    if call.has_after_hooks() {
+        return failure;
+    }
+    failure.with("job", call.fitted(report).await.data)
 }
 
 async fn poll(call: &Call, target: &Target) -> Result<(Reply, Outcome), Failure> {
@@ -180,12 +156,36 @@ async fn poll(call: &Call, target: &Target) -> Result<(Reply, Outcome), Failure>
 /// A status reply is the starting tool's result, so what either tool hides stays hidden.
 fn shaped_by_both(status: &Definition, starter: &Definition) -> Definition {
     let mut shape = status.shape.clone();
-    shape.summary = shape.summary.or_else(|| starter.shape.summary.clone());
+    shape.summary = match (&status.shape.summary, &starter.shape.summary) {
+        (Some(one), Some(other)) => {
+            let mut common: Vec<_> = within(other, one).collect();
+            let has_it = |field: &SummaryField| other.iter().any(|its| its.path == field.path);
+            common.extend(within(one, other).filter(|field| !has_it(field)));
+            Some(common)
+        }
+        (one, other) => one.clone().or(other.clone()),
+    };
+    shape
+        .reveal
+        .retain(|path| starter.shape.reveal.contains(path));
     shape.redact.extend(starter.shape.redact.iter().cloned());
     Definition {
         shape,
         ..Definition::default()
     }
+}
+
+/// The fields that `bounds` lets through as well.
+fn within<'a>(
+    fields: &'a [SummaryField],
+    bounds: &'a [SummaryField],
+) -> impl Iterator<Item = SummaryField> + 'a {
+    let passes = |field: &&SummaryField| {
+        bounds
+            .iter()
+            .any(|bound| field.path.starts_with(&bound.path))
+    };
+    fields.iter().filter(passes).cloned()
 }
 
 fn background(call: &Call) -> Option<&Background> {
@@ -228,50 +228,18 @@ fn retry_after(reply: &Reply) -> Option<Duration> {
     Some(asked.clamp(FIRST_PAUSE, LONGEST_ASKED_PAUSE))
 }
 
-fn at<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
-    path.split('.').try_fold(value, |value, name| match value {
-        Value::Array(items) => items.first()?.get(name),
-        _ => value.get(name),
-    })
-}
-
-fn progress_by_rule(rule: &Poll, reply: &Reply) -> Progress {
-    let body = json_of(reply).unwrap_or_default();
-    match at(&body, &rule.status) {
-        Some(state) if rule.done.contains(state) => Progress::Done,
-        Some(state) if rule.failed.contains(state) => Progress::Failed,
-        _ => Progress::Unfinished,
-    }
-}
-
-fn progress_by_custom(reply: &Reply) -> Progress {
-    let body = json_of(reply).unwrap_or_default();
-    let state = ["status", "state"]
-        .iter()
-        .find_map(|name| body.get(name)?.as_str());
-    let letters = state
-        .unwrap_or_default()
-        .chars()
-        .filter(char::is_ascii_alphabetic);
-    let state = letters.collect::<String>().to_ascii_lowercase();
-    if UNFINISHED.contains(&state.as_str()) || body.get("done") == Some(&Value::Bool(false)) {
-        Progress::Unfinished
-    } else if FAILED.contains(&state.as_str()) {
-        Progress::Failed
-    } else {
-        Progress::Done
-    }
-}
-
 fn changed() -> Failure {
     Failure::not_configured("This server has changed since the job began.")
 }
 
-fn lost_track(cause: &Failure) -> Failure {
-    Failure::new(
-        ErrorCode::OutcomeUnknown,
-        format!(
-            "The API accepted the job, but asking about it failed, so check on it before you start it again. The failure: {cause}"
-        ),
-    )
+fn lost_track(cause: &Failure, target: &Target) -> Failure {
+    let message = format!(
+        "The API accepted the job, but asking about it failed, so check on it before you start it \
+         again. The failure: {cause}"
+    );
+    let failure = Failure::new(ErrorCode::OutcomeUnknown, message);
+    match target {
+        Target::Location(location) => failure.with("location", location.as_str()),
+        Target::Status(_) => failure,
+    }
 }

@@ -1,128 +1,129 @@
 //! Long jobs: calls that go on after their client has been given a handle.
+//!
+//! A job holds its claim in the ledger until it ends, so to the ledger it is one slow write.
 
 mod attend;
 mod follow;
+mod places;
 mod record;
 mod report;
+mod verdict;
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
-use serde_json::Value;
-use tokio::task::JoinHandle;
+use http::StatusCode;
 
-pub(crate) use record::{HANDLE_LIFETIME, Jobs, Record, State};
+use record::Created;
+pub(crate) use record::{HANDLE_LIFETIME, Jobs, Record, State, Twins};
 pub(crate) use report::{cancel, check, fitted, look_at};
 
-use crate::call::{Call, Clearance, Pending};
+use crate::call::{Call, Claimed, Pending};
 use crate::contract::Access;
-use crate::outcome::{ErrorCode, Failure, Outcome, Success};
+use crate::outcome::{Effect, ErrorCode, Failure, Outcome, Success};
 
 /// How long a client waits for a job before it gets a handle.
 const PATIENCE: Duration = Duration::from_secs(3);
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
-const TASK_ID: &str = "task_id";
+const GLANCE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Sends the request as a job, and answers with its outcome or with its handle.
-pub(crate) async fn start(call: &Arc<Call>, pending: Pending, clearance: Clearance) -> Outcome {
-    let job = Arc::clone(call);
-    let work = move |id| -> BoxFuture<'static, _> {
-        Box::pin(async move { send_and_follow(&job, id, pending, clearance).await })
-    };
-    launch(call, PATIENCE, work).await
-}
-
-/// Gives the request back if it repeats no other, or else the answer: the handle of a job that
-/// waits for the first call, if that takes long.
-pub(crate) async fn await_twin(call: &Arc<Call>, pending: Pending) -> Result<Pending, Outcome> {
-    let job = Arc::clone(call);
-    let mut lookup = Box::pin(async move { job.look_up(&pending).await.ok_or(pending) });
-    match tokio::time::timeout(PATIENCE, &mut lookup).await {
-        Ok(Err(pending)) => return Ok(pending),
-        Ok(Ok(earlier)) => return Err(replay(call, earlier).await),
-        Err(_) => {}
+pub(crate) async fn run(call: &Arc<Call>, pending: Pending) -> Outcome {
+    let twins = call.twins(&pending);
+    tokio::select! {
+        id = await_twin(call, twins.as_ref()) => return join(call, &id).await,
+        earlier = call.look_up(&pending) => if let Some(earlier) = earlier {
+            // The ledger knows nothing of a job that has outlived its process.
+            return match twin(call, twins.as_ref()).await {
+                Some(id) => join(call, &id).await,
+                None => call.after_hooks(earlier?).await,
+            };
+        },
     }
-    let job = Arc::clone(call);
-    let work = move |_| -> BoxFuture<'static, _> {
-        Box::pin(async move {
-            let refused = Failure::rejected("The same call, made earlier, did not go through.");
-            let earlier = lookup.await.unwrap_or_else(|_| Err(refused.retryable()));
-            replayed(&job, earlier, Duration::MAX).await.ok()
-        })
+    if let Some(id) = twin(call, twins.as_ref()).await {
+        return join(call, &id).await;
+    }
+    let place = call.engine.jobs.places.take(&call.origin.caller)?;
+    call.get_consent(&pending).await?;
+    let created = call
+        .engine
+        .jobs
+        .create(&call.origin.caller, call.name(), twins.as_ref());
+    let id = match created.await {
+        Ok(Created::New(id)) => id,
+        Ok(Created::Twin(id)) => return join(call, &id).await,
+        // Without a store there can be no handle, but a read can still be made.
+        Err(_) => {
+            return (work(call, None, pending).await).unwrap_or_else(|| Err(interrupted(call)));
+        }
     };
-    Err(launch(call, Duration::ZERO, work).await)
+    let (job, job_id) = (Arc::clone(call), id.clone());
+    let work = async move { (work(&job, Some(&job_id), pending).await, drop(place)).0 };
+    let running = attend::spawn(call, &id, Box::pin(work));
+    wait_briefly(call, &id, running).await
 }
 
-/// The answer to a call that the ledger knows. If that call became a job, this joins it.
-pub(crate) async fn replay(call: &Arc<Call>, earlier: Outcome) -> Outcome {
+/// The job that an identical call has started, if a repeat belongs to it.
+async fn twin(call: &Call, twins: Option<&Twins>) -> Option<String> {
+    let found = call.engine.jobs.twin(&call.origin.caller, twins?).await;
+    found.ok().flatten()
+}
+
+async fn await_twin(call: &Call, twins: Option<&Twins>) -> String {
+    loop {
+        tokio::time::sleep(GLANCE_INTERVAL).await;
+        if let Some(id) = twin(call, twins).await {
+            return id;
+        }
+    }
+}
+
+async fn join(call: &Call, id: &str) -> Outcome {
+    const JOINED: &str = "An identical call started this job, and nothing was sent now. To start \
+                          a second one on purpose, pass a new `idempotency_key`.";
     let patience = if call.origin.takes_handles {
         PATIENCE
     } else {
         Duration::MAX
     };
-    let joined = replayed(call, earlier, patience).await;
-    joined.unwrap_or_else(|id| handle(call, &id).map(|handle| handle.with("replayed", true)))
-}
-
-/// The outcome of the earlier call, or the id of its job if that has not ended in time.
-async fn replayed(
-    call: &Arc<Call>,
-    earlier: Outcome,
-    patience: Duration,
-) -> Result<Outcome, String> {
-    let Ok(mut earlier) = earlier else {
-        return Ok(earlier);
+    let outcome = match report::wait_for(call, id, patience).await?.state {
+        State::Sending | State::Polling(_) => handle(call, id),
+        State::Ended(outcome) => outcome,
+        State::Cancelled => Err(interrupted(call)),
     };
-    let Some(Value::String(id)) = earlier.notes.shift_remove(TASK_ID) else {
-        return Ok(call.after_hooks(earlier).await);
-    };
-    let advice = earlier
-        .notes
-        .get("message")
-        .and_then(Value::as_str)
-        .unwrap_or_default();
-    Ok(
-        match report::wait_for(call, &id, patience)
-            .await
-            .map(|record| record.state)
-        {
-            Ok(State::Sending | State::Polling(_)) => return Err(id),
-            Ok(State::Ended(Ok(success))) => Ok(success.with("replayed", true).telling(advice)),
-            Ok(State::Cancelled) => Err(Failure::rejected(format!(
-                "This job was started a moment ago, and then cancelled. {advice}"
-            ))),
-            Ok(State::Ended(Err(mut failure))) | Err(mut failure) => {
-                failure.message = format!("{failure} {advice}");
-                Err(failure)
-            }
-        },
-    )
+    outcome.map(|success| success.replayed().telling(JOINED))
 }
 
 /// The work of a job. It gives nothing if it stopped before the end.
-async fn send_and_follow(
-    call: &Arc<Call>,
-    id: Option<String>,
-    pending: Pending,
-    clearance: Clearance,
-) -> Option<Outcome> {
-    let exchange = call.send(pending, &clearance).await;
-    let reply = exchange.result.as_ref();
-    let watch = reply.ok().and_then(|reply| follow::watch_for(call, reply));
-    let mut first = reply
-        .map_err(Failure::clone)
-        .and_then(|reply| call.whole(reply));
-    if let (Some(watch), Some(id)) = (&watch, &id) {
-        attend::note(call, id, State::Polling(watch.clone())).await;
-        // The ledger keeps the handle, so that a repeat of the call joins this job.
-        first = Ok(Success::default().with(TASK_ID, id.as_str()));
-    }
-    let first = call.settle(clearance, exchange.effect, first).await;
-    let outcome = match watch {
-        Some(watch) => follow::follow(call, watch, reply.ok()).await?,
-        None => first,
+async fn work(call: &Arc<Call>, id: Option<&str>, pending: Pending) -> Option<Outcome> {
+    let clearance = match call.claim(&pending).await {
+        Claimed::Send(clearance) => clearance,
+        Claimed::Answer(earlier) => return Some(concluded(call, earlier).await),
     };
+    let exchange = call.send(pending, &clearance).await;
+    let outcome = match &exchange.result {
+        Err(failure) => Err(failure.clone()),
+        Ok(reply) => match follow::watch_for(call, reply) {
+            None if reply.status == StatusCode::ACCEPTED => call.whole(reply).map(|accepted| {
+                accepted.telling("The API has accepted this, and may not have finished it yet.")
+            }),
+            None => call.whole(reply),
+            Some(watch) => {
+                if let Some(id) = id {
+                    attend::note(call, id, State::Polling(watch.clone())).await;
+                }
+                let Some(end) = follow::follow(call, watch, Some(reply)).await else {
+                    let _ = call
+                        .settle(clearance, Effect::Unknown, Err(interrupted(call)))
+                        .await;
+                    return None;
+                };
+                end
+            }
+        },
+    };
+    let outcome = call.settle(clearance, exchange.effect, outcome).await;
     Some(concluded(call, outcome).await)
 }
 
@@ -130,66 +131,31 @@ async fn concluded(call: &Arc<Call>, outcome: Outcome) -> Outcome {
     call.after_hooks(outcome?).await
 }
 
-async fn launch(
-    call: &Arc<Call>,
-    patience: Duration,
-    work: impl FnOnce(Option<String>) -> BoxFuture<'static, Option<Outcome>>,
-) -> Outcome {
-    let Ok(id) = call
-        .engine
-        .jobs
-        .create(&call.origin.caller, call.name())
-        .await
-    else {
-        // Without a store there can be no handle, but the work can still be done.
-        return work(None).await.unwrap_or_else(|| Err(interrupted(call)));
-    };
-    let mut running = attend::spawn(call, &id, work(Some(id.clone())));
-    match wait_briefly(call, &mut running, patience).await {
-        Waited::Ended(outcome) => outcome,
-        Waited::Stopped => handle(call, &id),
-        Waited::TooLong => {
-            attend::record_end(call, running);
-            handle(call, &id)
-        }
-        Waited::Cancelled => {
-            attend::note(call, &id, State::Cancelled).await;
-            call.cancel().cancel();
-            running
-                .await
-                .ok()
-                .flatten()
-                .unwrap_or_else(|| Err(interrupted(call)))
-        }
-    }
-}
-
-enum Waited {
-    Ended(Outcome),
-    Stopped,
-    TooLong,
-    Cancelled,
-}
-
-async fn wait_briefly(
-    call: &Call,
-    running: &mut JoinHandle<Option<Outcome>>,
-    patience: Duration,
-) -> Waited {
-    let waited = tokio::select! {
+async fn wait_briefly(call: &Arc<Call>, id: &str, mut running: attend::Running) -> Outcome {
+    tokio::select! {
         biased;
-        ended = running => ended.ok().flatten().map_or(Waited::Stopped, Waited::Ended),
-        () = call.origin.cancel.cancelled() => Waited::Cancelled,
-        () = tokio::time::sleep(patience), if call.origin.takes_handles => Waited::TooLong,
+        ended = &mut running => {
+            let Some(outcome) = ended.ok().flatten() else {
+                return handle(call, id);
+            };
+            if let Some(progress) = &call.origin.progress {
+                progress.report("The job has ended.").await;
+            }
+            return outcome;
+        }
+        // A write runs on, so that a client whose connection broke can join it again.
+        () = call.origin.cancel.cancelled() => if call.access() == Access::Read {
+            attend::note(call, id, State::Cancelled).await;
+            call.cancel().cancel();
+        },
+        () = tokio::time::sleep(PATIENCE), if call.origin.takes_handles => {}
         never = report_progress(call) => match never {},
-    };
-    if let (Waited::Ended(_), Some(progress)) = (&waited, &call.origin.progress) {
-        progress.report("The job has ended.").await;
     }
-    waited
+    attend::record_end(call, running);
+    handle(call, id)
 }
 
-async fn report_progress(call: &Call) -> std::convert::Infallible {
+async fn report_progress(call: &Call) -> Infallible {
     loop {
         tokio::time::sleep(PROGRESS_INTERVAL).await;
         if let Some(progress) = &call.origin.progress {
@@ -212,19 +178,23 @@ fn working(call: &Call, id: &str) -> Success {
     } else {
         ""
     };
-    (Success::default().with(TASK_ID, id).with("status", "working")).telling(&format!(
-        "The job is still running: do not start it again. For its result, call check_task with this task_id{route}."
+    let working = Success::default()
+        .with("task_id", id)
+        .with("status", "working");
+    working.telling(&format!(
+        "The job is still running: do not start it again. For its result, call check_task with \
+         this task_id{route}."
     ))
 }
 
 fn interrupted(call: &Call) -> Failure {
-    unknown_outcome(call.tool.declaration.access)
+    unknown_outcome(call.access())
 }
 
 fn unknown_outcome(access: Access) -> Failure {
     let advice = match access {
         Access::Read => "Make the call again.",
-        _ => "Check whether it took effect before you start it again.",
+        _ => "The API's work may go on: check on it before you start it again.",
     };
     let message = format!("The server stopped following this job before its end. {advice}");
     Failure::new(ErrorCode::OutcomeUnknown, message)

@@ -7,12 +7,21 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::places::Places;
 use crate::caller::Caller;
+use crate::guards::Fingerprint;
 use crate::outcome::{Arguments, ErrorCode, Failure, Outcome};
 use crate::store::{Change, Store, StoreError};
 
 /// How long a handle stays valid after the job's last sign of life.
 pub(crate) const HANDLE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A job that ends this soon has given out no handle, so its record is soon of no use.
+const QUICK_MS: i64 = 2_000;
+const QUICK_LIFETIME: Duration = Duration::from_secs(30);
+
+/// As long as the ledger takes a call for a repeat.
+const REPEAT_WINDOW_MS: i64 = 5 * 60 * 1000;
 
 /// A job whose process has been silent for this long has none.
 const LEASE: Duration = Duration::from_secs(5);
@@ -23,7 +32,35 @@ pub(crate) struct Record {
     pub tool: String,
     pub created_ms: i64,
     pub updated_ms: i64,
+    /// It has outlived its process, and with that its claim in the ledger.
+    adopted: bool,
     pub state: State,
+}
+
+/// What tells a repeat of a call.
+#[derive(Debug)]
+pub(crate) struct Twins {
+    /// Where the store has the [`Latest`] job of such calls.
+    slot: String,
+    key: Option<String>,
+}
+
+impl Twins {
+    pub(crate) fn of(call: &Fingerprint, idempotency_key: Option<&str>) -> Self {
+        Self {
+            slot: format!("task-of:{}", call.as_str()),
+            key: idempotency_key.map(|key| call.with_key(key)),
+        }
+    }
+}
+
+/// A job's id, and the digest of the key that it was started with.
+type Latest = (String, Option<String>);
+
+pub(super) enum Created {
+    New(String),
+    /// An identical call has just started this one.
+    Twin(String),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -50,6 +87,13 @@ pub(crate) enum Target {
     Status(Arguments),
 }
 
+impl Watch {
+    pub(super) fn time_left(&self) -> Duration {
+        let left_ms = self.deadline_ms.saturating_sub(now_ms());
+        Duration::from_millis(left_ms.try_into().unwrap_or(0))
+    }
+}
+
 impl State {
     pub(crate) fn is_final(&self) -> bool {
         matches!(self, Self::Ended(_) | Self::Cancelled)
@@ -63,6 +107,7 @@ pub(super) fn now_ms() -> i64 {
 #[derive(Debug)]
 pub(crate) struct Jobs {
     store: Arc<dyn Store>,
+    pub(super) places: Places,
 }
 
 /// A job as it was read.
@@ -75,21 +120,81 @@ pub(super) struct Found {
 
 impl Jobs {
     pub(crate) fn new(store: Arc<dyn Store>) -> Self {
-        Self { store }
+        Self {
+            store,
+            places: Places::default(),
+        }
     }
 
-    /// Records a new job, attended by this process, and gives its id.
-    pub(super) async fn create(&self, caller: &Caller, tool: &str) -> Result<String, Failure> {
+    /// Records a new job, attended by this process.
+    pub(super) async fn create(
+        &self,
+        caller: &Caller,
+        tool: &str,
+        twins: Option<&Twins>,
+    ) -> Result<Created, Failure> {
         let (id, now) = (Uuid::new_v4().simple().to_string(), now_ms());
         let record = Record {
             caller: caller.id().to_owned(),
             tool: tool.to_owned(),
             created_ms: now,
             updated_ms: now,
+            adopted: false,
             state: State::Sending,
         };
-        self.commit(leased(written(&id, &record)?, &id)).await?;
-        Ok(id)
+        loop {
+            let mut change = leased(written(&id, &record)?, &id);
+            if let Some(twins) = twins {
+                let latest = self.latest(twins).await?;
+                if let Some(twin) = self.joinable(caller, twins, latest.as_deref()).await {
+                    return Ok(Created::Twin(twin));
+                }
+                let ours = serde_json::json!([id, twins.key]).to_string().into_bytes();
+                change = (change.expecting(&twins.slot, latest)).write(
+                    &twins.slot,
+                    ours,
+                    HANDLE_LIFETIME,
+                );
+            }
+            if self.commit(change).await? {
+                return Ok(Created::New(id));
+            }
+        }
+    }
+
+    /// The job that a repeat of its call belongs to.
+    pub(super) async fn twin(
+        &self,
+        caller: &Caller,
+        twins: &Twins,
+    ) -> Result<Option<String>, Failure> {
+        let latest = self.latest(twins).await?;
+        Ok(self.joinable(caller, twins, latest.as_deref()).await)
+    }
+
+    async fn latest(&self, twins: &Twins) -> Result<Option<Vec<u8>>, Failure> {
+        let mut values = self.store.read(&[&twins.slot]).await.map_err(unavailable)?;
+        Ok(values.pop().flatten())
+    }
+
+    /// A job that has ended, or whose request was cut off, is for the ledger to answer.
+    async fn joinable(
+        &self,
+        caller: &Caller,
+        twins: &Twins,
+        latest: Option<&[u8]>,
+    ) -> Option<String> {
+        let (id, key): Latest = serde_json::from_slice(latest?).ok()?;
+        let Found {
+            record, attended, ..
+        } = self.find(caller, &id).await.ok()?;
+        let is_open = match record.state {
+            State::Sending => attended,
+            State::Polling(_) => true,
+            State::Ended(_) => record.adopted && now_ms() - record.updated_ms < REPEAT_WINDOW_MS,
+            State::Cancelled => false,
+        };
+        (is_open && (twins.key.is_none() || twins.key == key)).then_some(id)
     }
 
     /// Another caller's job is as absent as one that never was.
@@ -138,8 +243,14 @@ impl Jobs {
     }
 
     /// Takes over a job that nobody attends. Of several who try, one succeeds.
-    pub(super) async fn adopt(&self, id: &str) -> Result<bool, Failure> {
-        let unattended = Change::default().expecting(&lease_key(id), None);
+    pub(super) async fn adopt(&self, id: &str, found: &Found) -> Result<bool, Failure> {
+        let record = Record {
+            adopted: true,
+            ..found.record.clone()
+        };
+        let unattended = written(id, &record)?
+            .expecting(&record_key(id), Some(found.stored.clone()))
+            .expecting(&lease_key(id), None);
         self.commit(leased(unattended, id)).await
     }
 
@@ -173,12 +284,13 @@ fn leased(change: Change, id: &str) -> Change {
 fn written(id: &str, record: &Record) -> Result<Change, Failure> {
     let bytes =
         serde_json::to_vec(record).map_err(|cause| unavailable(StoreError(cause.to_string())))?;
-    let left_ms = match &record.state {
-        State::Polling(watch) => watch.deadline_ms.saturating_sub(now_ms()),
-        _ => 0,
+    let was_quick = !record.adopted && record.updated_ms - record.created_ms < QUICK_MS;
+    let lifetime = match &record.state {
+        State::Polling(watch) => HANDLE_LIFETIME.saturating_add(watch.time_left()),
+        State::Ended(_) if was_quick => QUICK_LIFETIME,
+        _ => HANDLE_LIFETIME,
     };
-    let left = Duration::from_millis(left_ms.try_into().unwrap_or(0));
-    Ok(Change::default().write(&record_key(id), bytes, HANDLE_LIFETIME.saturating_add(left)))
+    Ok(Change::default().write(&record_key(id), bytes, lifetime))
 }
 
 fn unavailable(cause: StoreError) -> Failure {

@@ -6,14 +6,15 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::record::{Record, State};
-use super::{attend, concluded, follow, report_progress, unknown_outcome, working};
+use super::{
+    GLANCE_INTERVAL, attend, concluded, follow, report_progress, unknown_outcome, working,
+};
 use crate::call::{Call, Origin};
 use crate::engine::Engine;
 use crate::outcome::{Failure, Outcome, Success};
 
 const DEFAULT_WAIT_SECONDS: u64 = 3;
 const LONGEST_WAIT_SECONDS: u64 = 25;
-const GLANCE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// The arguments of `check_task`.
 #[derive(Debug, Deserialize)]
@@ -76,14 +77,14 @@ pub(crate) async fn look_at(
     id: &str,
 ) -> Result<Record, Failure> {
     let found = engine.jobs.find(&origin.caller, id).await?;
-    let mut record = found.record;
+    let mut record = found.record.clone();
     match &record.state {
         _ if found.attended => {}
         State::Sending => {
             let access = engine.toolbox.entry(&record.tool)?.declaration.access;
             record.state = State::Ended(Err(unknown_outcome(access)));
         }
-        State::Polling(watch) if engine.jobs.adopt(id).await? => {
+        State::Polling(watch) if engine.jobs.adopt(id, &found).await? => {
             let origin = Origin::new(origin.caller.clone(), origin.trace.clone());
             let call = Call::new(engine, origin, engine.toolbox.entry(&record.tool)?);
             let (job, watch) = (Arc::clone(&call), watch.clone());

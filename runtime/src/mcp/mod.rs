@@ -162,6 +162,7 @@ impl ServerHandler for Handler {
 #[cfg(feature = "http")]
 pub(crate) fn tool_behind(
     engine: &Engine,
+    caller: &crate::caller::Caller,
     message: &serde_json::Value,
 ) -> Option<Arc<crate::toolbox::Entry>> {
     use crate::builtin::BuiltIn;
@@ -174,7 +175,7 @@ pub(crate) fn tool_behind(
         },
         _ => return None,
     };
-    engine.toolbox.offered(name).ok()
+    engine.toolbox.offered(name, caller).ok()
 }
 
 fn identity(engine: &Engine) -> Implementation {

@@ -98,7 +98,7 @@ fn refusal(envelope: Value) -> ErrorData {
 fn published<'a>(engine: &'a Engine, caller: &Caller) -> impl Iterator<Item = &'a Resource> {
     let toolbox = &engine.toolbox;
     let is_open = move |resource: &&Resource| {
-        let tool = toolbox.offered(&resource.tool);
+        let tool = toolbox.offered(&resource.tool, caller);
         tool.is_ok_and(|tool| toolbox.is_open_to(caller, &tool.declaration))
     };
     engine.catalog.service.resources.iter().filter(is_open)

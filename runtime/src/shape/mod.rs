@@ -26,7 +26,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde_json::Value;
 
-pub(crate) use redaction::redact_arguments;
+pub(crate) use redaction::{redact_arguments, redact_for_preview};
 
 use self::body::{Body, Text};
 use self::cut::{Cutter, Detail};

@@ -38,7 +38,7 @@ pub(super) struct Auth {
 enum Scheme {
     Open,
     Token,
-    Oauth(Box<Issuer>),
+    Oauth(Arc<Issuer>),
 }
 
 impl Auth {
@@ -62,7 +62,7 @@ impl Auth {
             (true, _) => {
                 return refused("--no-auth contradicts the token or the issuer that is set.");
             }
-            (false, Some(issuer)) => Scheme::Oauth(Box::new(issuer)),
+            (false, Some(issuer)) => Scheme::Oauth(Arc::new(issuer)),
             (false, None)
                 if environment
                     .setting("OAUTH_JWKS_URL")

@@ -13,12 +13,13 @@ use hyper::body::{Body, Incoming};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
+use tokio::sync::Semaphore;
 use tokio_util::task::TaskTracker;
 use url::Url;
 
 use super::auth::{Auth, METADATA_PATH};
 use super::perimeter::{Perimeter, share_with};
-use super::sessions::{SESSION_ID, SessionSeal};
+use super::sessions::SessionSeal;
 use super::{Refusal, Response, respond};
 use crate::call::{Origin, Trace};
 use crate::caller::Caller;
@@ -30,6 +31,8 @@ use crate::outcome::{Arguments, Failure};
 const LARGEST_BODY: usize = 16 * 1024 * 1024;
 const TIME_FOR_BODY: Duration = Duration::from_secs(30);
 const MOST_SESSIONS: usize = 10_000;
+/// Each holds a connection for good, and a client can do without, so they leave room for calls.
+const MOST_STREAMS: usize = 400;
 const SESSION_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 /// How long an answer is held for a client that lost its stream. All answers are, so it is short.
 const TIME_TO_RESUME: Duration = Duration::from_secs(5);
@@ -44,6 +47,7 @@ pub(super) struct Gate {
     mcp: StreamableHttpService<Handler, LocalSessionManager>,
     /// The POSTs whose answers have not been sent in full.
     answering: TaskTracker,
+    streams: Arc<Semaphore>,
     metadata: OnceLock<String>,
 }
 
@@ -81,6 +85,7 @@ impl Gate {
             ),
             sessions,
             answering: TaskTracker::new(),
+            streams: Arc::new(Semaphore::new(MOST_STREAMS)),
             metadata: OnceLock::new(),
         })
     }
@@ -141,10 +146,15 @@ impl Gate {
         let caller = Arc::new(self.auth.caller(&head.headers).await?);
         head.headers.remove(AUTHORIZATION);
         self.seal.open(&mut head.headers, &caller)?;
+        let no_stream =
+            |_| Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "No stream is offered now.");
+        let stream =
+            (head.method == Method::GET).then(|| Arc::clone(&self.streams).try_acquire_owned());
+        let stream = stream.transpose().map_err(no_stream)?;
         let body = read(body).await?;
-        let may_open_session =
-            !head.headers.contains_key(SESSION_ID) && !head.headers.contains_key("mcp-method");
-        if may_open_session && self.sessions.sessions.read().await.len() >= MOST_SESSIONS {
+        let opens_session =
+            || serde_json::from_slice::<Value>(&body).is_ok_and(|it| it["method"] == "initialize");
+        if self.sessions.sessions.read().await.len() >= MOST_SESSIONS && opens_session() {
             return Err(Refusal::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "There are too many sessions.",
@@ -159,8 +169,8 @@ impl Gate {
             .await;
         self.seal.seal(response.headers_mut(), &caller);
         Ok(response.map(|body| {
-            // The body holds the token until it has been sent.
-            let hold = move |never| (&owed, never).1;
+            // The body holds these until it has been sent.
+            let hold = move |never| (&owed, &stream, never).2;
             body.map_err(hold).boxed()
         }))
     }
@@ -171,7 +181,8 @@ impl Gate {
             .scopes
             .as_ref()
             .and_then(|_| serde_json::from_slice::<Value>(body).ok());
-        let Some(tool) = message.and_then(|message| mcp::tool_behind(&self.engine, &message))
+        let Some(tool) =
+            message.and_then(|message| mcp::tool_behind(&self.engine, caller, &message))
         else {
             return Ok(());
         };

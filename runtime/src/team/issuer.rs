@@ -20,6 +20,8 @@ use crate::upstream::is_loopback;
 const KEY_LIFETIME: Duration = Duration::from_secs(5 * 60);
 /// Tokens that name unknown keys cannot make us ask the issuer more often than this.
 const LEAST_FETCH_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a token that a known key fits waits for newer keys.
+const TIME_FOR_FRESH_KEYS: Duration = Duration::from_secs(1);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(5);
 const LARGEST_DOCUMENT: usize = 1024 * 1024;
 /// For an issuer whose clock is ahead. Expiry gets none.
@@ -81,7 +83,7 @@ impl Issuer {
         }))
     }
 
-    pub(super) async fn verify(&self, token: &str) -> Result<Claims, Rejection> {
+    pub(super) async fn verify(self: &Arc<Self>, token: &str) -> Result<Claims, Rejection> {
         let header = jsonwebtoken::decode_header(token).map_err(|_| Rejection::Invalid)?;
         let fits = |(id, key): &&(Option<String>, DecodingKey)| {
             key.family() == header.alg.family() && (header.kid.is_none() || *id == header.kid)
@@ -90,8 +92,14 @@ impl Issuer {
         let is_fresh = keys
             .asked
             .is_some_and(|asked| asked.elapsed() < KEY_LIFETIME);
-        if !is_fresh || !keys.by_id.iter().any(|key| fits(&key)) {
+        if !keys.by_id.iter().any(|key| fits(&key)) {
             keys = self.refreshed_keys().await;
+        } else if !is_fresh {
+            let issuer = Arc::clone(self);
+            let refreshing = tokio::spawn(async move { issuer.refreshed_keys().await });
+            if let Ok(Ok(fresh)) = tokio::time::timeout(TIME_FOR_FRESH_KEYS, refreshing).await {
+                keys = fresh;
+            }
         }
         if keys.by_id.is_empty() {
             return Err(Rejection::NoKeys);

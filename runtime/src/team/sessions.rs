@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::Refusal;
 use crate::caller::Caller;
 
-pub(super) const SESSION_ID: &str = "mcp-session-id";
+const SESSION_ID: &str = "mcp-session-id";
 
 #[derive(Debug)]
 pub(super) struct SessionSeal(hmac::Key);

@@ -35,7 +35,7 @@ pub(super) fn replay(outcome: Outcome) -> Outcome {
          To do it a second time on purpose, {ON_PURPOSE}"
     );
     match outcome {
-        Ok(success) => Ok(success.with("replayed", true).telling(&note)),
+        Ok(success) => Ok(success.replayed().telling(&note)),
         Err(failure) => {
             let message = format!("{failure} {note}");
             Err(Failure { message, ..failure }.with("replayed", true))

@@ -7,6 +7,8 @@ mod text;
 
 use serde_json::Value;
 
+use crate::contract::REDACTED;
+
 use self::text::{quoted, visible};
 
 /// Arrays are cut to stay near this. The fields of an object get a line each in any case.
@@ -35,6 +37,7 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
     let mut lines = Vec::new();
     let parts = [
         ("query", query.as_ref()),
+        ("parameter", request.get("parameters")),
         ("header", request.get("headers")),
         ("body", request.get("body")),
     ];
@@ -63,7 +66,12 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
     } else {
         ""
     };
-    format!("Allow {tool}?{purpose}\n\nIt will {action}{warning}:\n\n```\n{lines}\n```")
+    let hidden = if lines.contains(REDACTED) {
+        " Values that are named like secrets are hidden here, but will be sent."
+    } else {
+        ""
+    };
+    format!("Allow {tool}?{purpose}{hidden}\n\nIt will {action}{warning}:\n\n```\n{lines}\n```")
 }
 
 /// The first sentence of the tool's description.

@@ -75,24 +75,53 @@ impl<'a> Rules<'a> {
     }
 }
 
-/// The arguments as logs and previews may show them. What was hidden is remembered in `found`, so
-/// that it can be hidden again where the API echoes it.
+/// The arguments as logs may show them. What was hidden is remembered in `found`, so that it can
+/// be hidden again where the API echoes it.
 pub(crate) fn redact_arguments(shape: &Shape, arguments: &Arguments, found: &Secrets) -> Arguments {
-    let mut walk = Walk {
-        rules: Rules::of(shape),
-        parents: Vec::new(),
-        found,
-    };
-    walk.members(arguments, Secrecy::Open)
+    Walk::new(shape, found, true).members(arguments, Secrecy::Open)
+}
+
+/// The arguments as a person is asked to confirm them. Only a field's name can hide it here: the
+/// model chooses the values.
+pub(crate) fn redact_for_preview(shape: &Shape, arguments: &Arguments) -> Arguments {
+    Walk::new(shape, &Secrets::default(), false).members(arguments, Secrecy::Open)
 }
 
 struct Walk<'a> {
     rules: Rules<'a>,
     parents: Vec<&'a str>,
     found: &'a Secrets,
+    /// What a value says can make it, or its neighbour, a secret.
+    reads_values: bool,
 }
 
 impl<'a> Walk<'a> {
+    fn new(shape: &'a Shape, found: &'a Secrets, reads_values: bool) -> Self {
+        Self {
+            rules: Rules::of(shape),
+            parents: Vec::new(),
+            found,
+            reads_values,
+        }
+    }
+
+    /// Hosts send objects as JSON text, and the log has them as they came, valid or not.
+    fn json_text(&self, text: &str) -> Value {
+        let Ok(parsed) = serde_json::from_str::<Value>(text) else {
+            return hide_in_prose(text, self.rules).into();
+        };
+        let mut within = Walk {
+            parents: self.parents.clone(),
+            ..*self
+        };
+        let redacted = within.value(&parsed, Secrecy::Open);
+        if redacted == parsed {
+            text.into()
+        } else {
+            redacted.to_string().into()
+        }
+    }
+
     fn members(&mut self, members: &'a Arguments, around: Secrecy) -> Arguments {
         let is_labelled = members.iter().any(|(name, label)| {
             label
@@ -100,7 +129,8 @@ impl<'a> Walk<'a> {
                 .is_some_and(|text| is_secret_label(name, text))
         });
         let redacted = |(name, value): (&'a String, &'a Value)| {
-            let is_labelled_value = is_labelled && name.eq_ignore_ascii_case("value");
+            let is_labelled_value =
+                self.reads_values && is_labelled && name.eq_ignore_ascii_case("value");
             let around = if is_labelled_value {
                 Secrecy::Text
             } else {
@@ -126,6 +156,11 @@ impl<'a> Walk<'a> {
             _ if is_hidden => {
                 self.remember(value);
                 REDACTED.into()
+            }
+            Value::String(text)
+                if self.reads_values && text.trim_start().starts_with(['{', '[']) =>
+            {
+                self.json_text(text)
             }
             Value::Array(items) => items.iter().map(|it| self.value(it, secrecy)).collect(),
             Value::Object(members) => self.members(members, secrecy).into(),

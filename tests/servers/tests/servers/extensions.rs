@@ -158,3 +158,32 @@ async fn a_hand_written_tool_says_what_it_replays_and_repeats_on_purpose() {
     }
     assert_eq!(seen, [(false, 1), (true, 1), (false, 2), (true, 2)]);
 }
+
+#[tokio::test]
+async fn a_retry_of_a_hand_written_tool_goes_on_where_it_stopped() {
+    let site = Site::helpdesk().await;
+    site.api
+        .reply([Reply::ok(), Reply::ok().status(503), Reply::ok()]);
+    let client = client(&site, Hello::default().answering(YES)).await;
+    for _ in 0..2 {
+        let stopped = client.call("settle", json!({"id": 7})).await;
+        assert_eq!(stopped.code(), Some("OUTCOME_UNKNOWN"));
+        assert!(
+            stopped.text().contains("skips them: order_refund"),
+            "{}",
+            stopped.text()
+        );
+    }
+    client
+        .call("settle", json!({"id": 7, "idempotency_key": "checked"}))
+        .await
+        .data();
+    assert_eq!(
+        site.api.routes(),
+        [
+            "POST /orders/7/refunds",
+            "PATCH /tickets/7",
+            "PATCH /tickets/7"
+        ]
+    );
+}

@@ -246,3 +246,41 @@ async fn a_job_ends_at_its_deadline_and_never_leaves_the_origin() {
     );
     assert_eq!(elsewhere.count(), 0);
 }
+
+#[tokio::test]
+async fn a_repeat_joins_its_job_after_a_broken_call_and_other_writes() {
+    let site = Site::new(SPEC, "").await;
+    let finished = slow_export(&site.api);
+    let client = site.client().await;
+    tokio::select! {
+        _ = client.call("start_export", json!({})) => {}
+        () = until("polling has begun", async || site.api.count() > 1) => {}
+    }
+    client.cancel_last_request().await;
+    client.call("start_build", json!({})).await.data();
+    let repeats = (0..3).map(|_| client.call("start_export", json!({})));
+    let mut handles = futures_util::future::join_all(repeats).await;
+    assert!(handles.iter().all(|handle| handle["status"] == "working"));
+    finished.store(true, Ordering::Relaxed);
+    assert_eq!(end_of(&client, handles.remove(0)).await.data()["rows"], 3);
+    assert_eq!(posts(&site.api), 2);
+}
+
+#[tokio::test]
+async fn a_job_may_be_slow_to_appear_and_keeps_to_both_summaries() {
+    let narrower = "  getBuild: {summary: [phase, log]}\n  'start*': {summary: [phase, size]}";
+    let site = Site::new(
+        SPEC,
+        &ANNOTATIONS.replace("  getBuild: {summary: [phase]}", narrower),
+    )
+    .await;
+    site.api.reply([
+        Reply::json(json!({"build": {"id": "1"}})),
+        Reply::ok().status(404),
+        Reply::json(json!({"phase": "built", "log": "private", "size": 3})),
+    ]);
+    assert_eq!(
+        run(&site.client().await, "start_build").await.data(),
+        &json!({"phase": "built"})
+    );
+}

@@ -10,6 +10,7 @@ mod jobs;
 mod protocol;
 mod resources;
 mod search;
+mod secrets;
 mod shaping;
 mod support;
 mod team;

@@ -171,3 +171,30 @@ async fn a_call_in_flight_is_answered_after_sigterm() {
     assert_eq!(answer.data()["id"], 1);
     assert!(status.success());
 }
+
+#[tokio::test]
+async fn a_caller_tool_takes_a_token_beside_its_arguments() {
+    let site = Site::helpdesk().await;
+    let client = site.client().await;
+    let mut call = json!({"name": "ticket_delete", "arguments": {"id": 7}});
+    call["confirmation_token"] =
+        client.call("call_write_tool", call.clone()).await["confirmation_token"].clone();
+    client.call("call_write_tool", call).await.data();
+    assert_eq!(site.api.routes(), ["DELETE /tickets/7"]);
+}
+
+#[tokio::test]
+async fn a_write_that_keeps_failing_is_a_loop_too() {
+    let site = Site::helpdesk_with("danger: true", "danger: false\n    retries: 0").await;
+    site.api.reply([Reply::ok().status(500)]);
+    let client = site.client().await;
+    for expected in ["OUTCOME_UNKNOWN"; 5].into_iter().chain(["LOOP_DETECTED"]) {
+        assert_eq!(
+            client
+                .call("order_refund", json!({"id": 1, "amount": 1}))
+                .await
+                .code(),
+            Some(expected)
+        );
+    }
+}
