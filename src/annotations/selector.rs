@@ -136,9 +136,14 @@ impl PathGlob {
 
     pub(super) fn matches(&self, key: &str) -> bool {
         let path = if self.is_for_keys { key } else { template(key) };
-        matches(&self.segments, path.split('/'), |glob, text| {
-            glob.matches(text)
-        })
+        let fits = |segments: &[Option<Glob>], path: &str| {
+            matches(segments, path.split('/'), |glob, text| glob.matches(text))
+        };
+        let without_slash = match self.segments.as_slice() {
+            [before @ .., Some(Glob(last))] if last.is_empty() => before,
+            all => all,
+        };
+        fits(&self.segments, path) || fits(without_slash, path.strip_suffix('/').unwrap_or(path))
     }
 }
 

@@ -46,7 +46,9 @@ const VERBS_OF_CHANGE: &[&str] = &[
     "edit",
     "enable",
     "erase",
+    "flush",
     "insert",
+    "invalidate",
     "kill",
     "logout",
     "modify",
@@ -70,12 +72,14 @@ const VERBS_OF_CHANGE: &[&str] = &[
     "suspend",
     "terminate",
     "toggle",
+    "truncate",
     "unassign",
     "uninstall",
     "unlink",
     "unlock",
     "unpublish",
     "unregister",
+    "unset",
     "unsubscribe",
     "update",
     "upsert",
@@ -90,6 +94,17 @@ const VERBS_OR_NOUNS: &[&str] = &[
 ];
 
 const VERBS_OF_READING: &[&str] = &["describe", "get", "list", "query", "search"];
+
+/// The query parameters with which an API that has one path picks what to do.
+const ACTION_PARAMETERS: &[&str] = &[
+    "action",
+    "cmd",
+    "command",
+    "do",
+    "method",
+    "op",
+    "operation",
+];
 
 /// What a tool does, and what follows for repeating it.
 #[derive(Debug, Clone, Copy)]
@@ -107,6 +122,24 @@ pub fn default_access(operation: &Operation) -> Access {
     judge(operation, None, &Rules::default()).access
 }
 
+/// Whether an operation's method or words rule out that it only reads.
+pub(super) fn seems_to_change(operation: &Operation) -> bool {
+    let names_change = |phrase: &String| {
+        let phrase = phrase.strip_prefix("post_").unwrap_or(phrase);
+        opens_with_change(phrase) || holds_change(phrase)
+    };
+    match default_access(operation) {
+        Access::Read => false,
+        Access::Danger => true,
+        Access::Write => {
+            operation.method != "POST"
+                || phrases(operation).iter().any(names_change)
+                || ends_in_change(operation)
+                || asks_for_change(&operation.path)
+        }
+    }
+}
+
 pub(super) fn judge(operation: &Operation, group: Option<&str>, rules: &Rules) -> Conduct {
     let method = operation.method.as_str();
     let given_name = rules.name.as_ref().map(|name| words::snake(&name.value));
@@ -117,7 +150,10 @@ pub(super) fn judge(operation: &Operation, group: Option<&str>, rules: &Rules) -
     let reads = match &rules.read_only {
         Some(read_only) => read_only.value,
         None => {
-            is_safe && !phrases.iter().any(|it| opens_with_change(it)) && !ends_in_change(operation)
+            is_safe
+                && !phrases.iter().any(|it| opens_with_change(it))
+                && !ends_in_change(operation)
+                && !asks_for_change(&operation.path)
         }
     };
     let sounds_dangerous = || {
@@ -210,8 +246,25 @@ fn is_danger_word(word: &str) -> bool {
 fn opens_with_change(phrase: &str) -> bool {
     let mut words = split(phrase).skip_while(|word| ["batch", "bulk"].contains(word));
     let first = words.next().unwrap_or_default();
-    VERBS_OF_CHANGE.contains(&first)
-        || (VERBS_OR_NOUNS.contains(&first) && !words.any(|word| VERBS_OF_READING.contains(&word)))
+    // `transferListByUser` and `importGetStatus` read, but `dropSearchIndex` does not.
+    let last = words.clone().take_while(|word| *word != "by").last();
+    let reads = last.is_some_and(|word| VERBS_OF_READING.contains(&word))
+        || words.any(|word| word == "get");
+    VERBS_OF_CHANGE.contains(&first) || (VERBS_OR_NOUNS.contains(&first) && !reads)
+}
+
+/// A path's key such as `/api?action=delete` or `/a?delete` names a change.
+fn asks_for_change(key: &str) -> bool {
+    let mut pairs = key.split(['?', '&', '#']).skip(1);
+    pairs.any(|pair| match pair.split_once('=') {
+        None => VERBS_OF_CHANGE.contains(&pair),
+        Some((name, value)) => {
+            let action = value.rsplit('.').next().unwrap_or(value);
+            ACTION_PARAMETERS.contains(&words::squashed(name).as_str())
+                && !value.contains('{')
+                && opens_with_change(&words::snake(action))
+        }
+    })
 }
 
 fn holds_change(phrase: &str) -> bool {

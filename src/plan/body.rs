@@ -80,8 +80,10 @@ fn classify(content: &Content, schemas: &Schemas) -> (String, BodyFormat) {
         && content
             .schema
             .as_ref()
-            .is_some_and(|it| schema::binary(it, schemas).is_some());
-    let is_text = essence.starts_with("text/") || TEXT_TYPES.iter().any(|it| essence.ends_with(it));
+            .is_some_and(|it| match content.is_json() {
+                true => schema::has_binary_format(it, schemas),
+                false => schema::binary(it, schemas).is_some(),
+            });
     let is_concrete = !essence.contains('*')
         && essence
             .split_once('/')
@@ -92,7 +94,7 @@ fn classify(content: &Content, schemas: &Schemas) -> (String, BodyFormat) {
         FORM if kind != Kind::String => BodyFormat::Form,
         FORM => BodyFormat::Text,
         _ if content.is_json() => BodyFormat::Json,
-        _ if is_text => BodyFormat::Text,
+        _ if is_text(&essence) => BodyFormat::Text,
         other if other.contains("json") => BodyFormat::Json,
         "*/*" | "application/*" if content.schema.is_some() => BodyFormat::Json,
         other if !other.contains('/') => BodyFormat::Json,
@@ -114,7 +116,59 @@ fn classify(content: &Content, schemas: &Schemas) -> (String, BodyFormat) {
     (media_type.to_owned(), format)
 }
 
+fn is_text(essence: &str) -> bool {
+    essence.starts_with("text/") || TEXT_TYPES.iter().any(|it| essence.ends_with(it))
+}
+
+/// Whether any of a part's media types is neither text nor structured.
+fn is_for_files(media_types: &str) -> bool {
+    media_types
+        .to_ascii_lowercase()
+        .split(',')
+        .any(|media_type| {
+            let essence = media_type.split(';').next().unwrap_or_default().trim();
+            essence.contains('/')
+                && !is_text(essence)
+                && !essence.contains("json")
+                && essence != FORM
+        })
+}
+
 impl<'a> Chosen<'a> {
+    /// The spec's schema, even where the body is given as text.
+    pub(super) fn declared(&self) -> Option<&'a Value> {
+        self.content.schema.as_ref()
+    }
+
+    /// If this part is a file or a list of them, the schema of its argument.
+    fn file(&self, name: &str, part: &Value, schemas: &Schemas) -> Option<Value> {
+        schema::binary(part, schemas).or_else(|| {
+            let media_types = self.content.fields.get(name)?.content_type.as_deref()?;
+            is_for_files(media_types).then(|| schema::binary_part(part, schemas))?
+        })
+    }
+
+    /// The rules that tie properties together, where the model gives each under its own name.
+    pub(super) fn conditions(&self, slots: &[Slot<'_>], schemas: &Schemas) -> Vec<Value> {
+        let Some(declared) = self.declared().filter(|_| !self.is_whole) else {
+            return Vec::new();
+        };
+        let given = slots
+            .iter()
+            .filter(|it| it.location == Location::Property && it.source.is_none());
+        let is_file = |name| self.fields.get(name).is_some_and(|field| field.binary);
+        let plain = given
+            .clone()
+            .filter(|it| it.argument == it.name && !is_file(&it.name));
+        let names = plain.map(|slot| slot.name.as_str()).collect();
+        let conditions = schema::conditions(declared, &names, schemas);
+        if self.body.required || conditions.is_empty() {
+            return conditions;
+        }
+        let any_given: Vec<_> = given.map(|it| json!({"required": [it.argument]})).collect();
+        vec![json!({"if": {"anyOf": any_given}, "then": {"allOf": conditions}})]
+    }
+
     fn rank(&self) -> (u8, bool, bool) {
         let essence = self.content.essence();
         let format = match self.format {
@@ -137,10 +191,11 @@ impl<'a> Chosen<'a> {
     }
 
     fn has_files(&self, schemas: &Schemas) -> bool {
-        let is_file =
-            |property: &schema::Property| schema::binary(&property.schema, schemas).is_some();
+        let is_file = |(name, it): (&String, &schema::Property)| {
+            self.file(name, &it.schema, schemas).is_some()
+        };
         self.object(schemas)
-            .is_some_and(|object| object.properties.values().any(is_file))
+            .is_some_and(|object| object.properties.iter().any(is_file))
     }
 
     /// The body's top-level properties if it is a plain object, else the one argument `body`.
@@ -170,7 +225,7 @@ impl<'a> Chosen<'a> {
         };
         let slots = object.properties.into_iter().map(|(name, mut property)| {
             if self.format == BodyFormat::Multipart
-                && let Some(file) = schema::binary(&property.schema, schemas)
+                && let Some(file) = self.file(&name, &property.schema, schemas)
             {
                 property.schema = file;
                 self.fields.entry(name.clone()).or_default().binary = true;
@@ -220,7 +275,7 @@ impl<'a> Chosen<'a> {
         }
         let mut properties = Map::new();
         for (name, schema) in schema::properties(declared, schemas) {
-            let file = schema::binary(schema, schemas);
+            let file = self.file(name, schema, schemas);
             if file.is_some() {
                 self.fields.entry(name.to_owned()).or_default().binary = true;
             }

@@ -8,6 +8,7 @@ mod findings;
 mod groups;
 mod model;
 mod names;
+mod nested;
 mod package;
 mod params;
 mod policy;
@@ -31,7 +32,6 @@ pub(crate) mod words;
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use serde_json::Map;
 
 use crate::annotations::{Annotations, Index, template};
 use crate::api::Api;
@@ -97,14 +97,15 @@ pub fn plan(
     suppliers::link(api, &mut tools);
     let arguments = tools
         .iter()
-        .filter_map(|tool| tool.definition.full_schema.get("properties")?.as_object());
+        .flat_map(|tool| tool.definition.full_schema.values());
     Ok(Plan {
         name,
         title: service.title.clone(),
         version: api.version.clone(),
         service,
         groups,
-        schemas: schema::shared(arguments.flat_map(Map::values), &api.schemas),
+        schemas: schema::shared(arguments, &api.schemas),
+        without_credential: security::without_credential(&context, &tools),
         tools,
         skipped,
         paths: path_templates(api),

@@ -37,6 +37,8 @@ pub struct Plan {
     pub schemas: BTreeMap<String, Value>,
     /// Each path template of the spec, served or not, without query or fragment. Sorted.
     pub paths: Vec<String>,
+    /// The names of the tools that need a credential of a kind that the server cannot present.
+    pub without_credential: Vec<String>,
     pub annotated: bool,
 }
 

@@ -5,14 +5,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::arguments::{Location, Slot};
+use super::arguments::Slot;
 use super::description::one_line;
 use super::findings::{Findings, choices};
-use super::selection::Choice;
 use crate::annotations::{Located, Named, Param};
 use crate::api::Schemas;
 use crate::contract::{Bound, Source};
-use crate::schema;
+use crate::schema::{self, Types};
 
 pub(super) fn apply(
     params: &Named<Param>,
@@ -59,54 +58,6 @@ pub(super) fn miss(key: &Located<String>, slots: &[Slot<'_>], findings: &mut Fin
     findings.missed(mistake, &key.value, names.map(str::to_owned));
 }
 
-/// A guard cannot reach into the one argument `body`, where the model would still choose the value.
-pub(super) fn check_whole_body(
-    params: &Named<Param>,
-    choice: &Choice<'_>,
-    slots: &[Slot<'_>],
-    schemas: &Schemas,
-    findings: &mut Findings,
-) {
-    let is_open = |slot: &&Slot<'_>| slot.location == Location::WholeBody && slot.source.is_none();
-    let Some(body) = slots.iter().find(is_open) else {
-        return;
-    };
-    let guards = params.iter().filter(|(_, param)| param.is_guard());
-    let narrows = |name: &str| {
-        let of_body = guards
-            .clone()
-            .filter(|(key, _)| body.answers_to(&key.value));
-        let mut narrowed = of_body.filter_map(|(_, param)| param.schema.as_ref());
-        narrowed.any(|schema| {
-            let own = schema
-                .get("properties")
-                .or_else(|| schema.get("items")?.get("properties"));
-            own.is_some_and(|properties| properties.get(name).is_some())
-        })
-    };
-    for (key, _) in guards
-        .clone()
-        .filter(|(key, _)| !body.answers_to(&key.value))
-    {
-        let is_meant =
-            |name: &String| *name == key.value || key.value.strip_prefix("body_") == Some(name);
-        let field = schema::field_names(&body.schema, schemas)
-            .into_iter()
-            .find(is_meant);
-        if let Some(name) = field.filter(|name| !narrows(name)) {
-            let cause = format!(
-                "`{name}` cannot be bound or narrowed in `{}`, whose body is the one argument `{}`",
-                choice.route(),
-                body.argument
-            );
-            let remedy = format!(
-                "Narrow it as `body: {{schema: {{properties: {{{name}: …}}}}}}`, or deny the operation."
-            );
-            findings.report(key.mistake(cause).remedy(remedy));
-        }
-    }
-}
-
 fn change(slot: &mut Slot<'_>, param: Param, schemas: &Schemas) -> Result<(), String> {
     if let Some(narrowing) = param.schema {
         slot.schema = Cow::Owned(schema::narrow(
@@ -121,7 +72,10 @@ fn change(slot: &mut Slot<'_>, param: Param, schemas: &Schemas) -> Result<(), St
     }
     slot.source = param.source;
     match &slot.source {
-        Some(Source::Value(value)) => check_fixed(value, &inlined(slot, schemas)),
+        Some(Source::Value(value)) => {
+            check_fixed(value, &inlined(slot, schemas))?;
+            check_type(value, Types::of(&slot.schema, schemas))
+        }
         _ => Ok(()),
     }
 }
@@ -144,6 +98,18 @@ fn check_fixed(value: &Value, schema: &Value) -> Result<(), String> {
         )),
         _ => Ok(()),
     }
+}
+
+/// Leaves to the server whatever it might convert.
+fn check_type(value: &Value, types: Types) -> Result<(), String> {
+    let parsed = value
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok());
+    let given = Types::of_value(parsed.as_ref().unwrap_or(value));
+    if types.has(given) || types.meets(Types::STRING | Types::ARRAY) {
+        return Ok(());
+    }
+    Err(format!("{value} is not of type {}", types.to_value()))
 }
 
 /// The slot's schema without references.

@@ -9,10 +9,11 @@ use super::{params, words};
 use crate::annotations::{Idempotency, Located, Rules};
 use crate::api::{Schemas, Signature};
 use crate::contract::{Background, KeyPlace, Place, Policy, Repetition};
-use crate::schema::{self, Kind};
+use crate::schema;
 
 const DEFAULT_KEY_HEADER: &str = "Idempotency-Key";
-const UUID_LENGTH: u64 = 36;
+/// For an operation whose own `Idempotency-Key` takes no UUID, and so stays an argument.
+const SPARE_KEY_HEADER: &str = "X-Mcp-Idempotency-Key";
 
 pub(super) fn policy(
     signature: &Signature,
@@ -54,11 +55,19 @@ pub(super) fn repetition(
         return Repetition::Harmless;
     }
     let given = rules.idempotency.as_ref();
-    let annotated = given.and_then(|given| annotated_key(given, slots, findings));
+    let annotated = given.and_then(|given| annotated_key(given, slots, schemas, findings));
     let key = annotated.or_else(|| take_key(slots, |slot| is_key(slot, schemas)));
+    let is_taken = slots
+        .iter()
+        .any(|it| it.is(Place::Header, DEFAULT_KEY_HEADER));
+    let header = if is_taken {
+        SPARE_KEY_HEADER
+    } else {
+        DEFAULT_KEY_HEADER
+    };
     Repetition::Effectful {
         honoured: key.is_some(),
-        key: key.unwrap_or_else(|| KeyPlace::Header(DEFAULT_KEY_HEADER.to_owned())),
+        key: key.unwrap_or_else(|| KeyPlace::Header(header.to_owned())),
         recorded: !conduct.polls && given.is_none_or(|given| given.value != Idempotency::None),
     }
 }
@@ -66,8 +75,27 @@ pub(super) fn repetition(
 fn annotated_key(
     given: &Located<Idempotency>,
     slots: &mut Vec<Slot<'_>>,
+    schemas: &Schemas,
     findings: &mut Findings,
 ) -> Option<KeyPlace> {
+    let is_meant = |slot: &&Slot<'_>| match &given.value {
+        Idempotency::None => false,
+        Idempotency::Header(name) => slot.is(Place::Header, name),
+        Idempotency::Param(name) => slot.answers_to(name),
+    };
+    if let Some(slot) = slots.iter().find(is_meant)
+        && !schema::admits_uuid(&slot.schema, schemas)
+    {
+        let cause = format!(
+            "the key is a UUID, which the spec does not allow for `{}`",
+            slot.name
+        );
+        findings.report(
+            given
+                .mistake(cause)
+                .remedy("Remove `idempotency`, or mend the spec."),
+        );
+    }
     match &given.value {
         Idempotency::None => None,
         Idempotency::Header(name) => {
@@ -113,12 +141,5 @@ fn is_key(slot: &Slot<'_>, schemas: &Schemas) -> bool {
     let is_named_so = ["idempotencykey", "idempotencytoken"].iter().any(|ending| {
         name == *ending || (slot.place() == Some(Place::Header) && name.ends_with(ending))
     });
-    is_named_so
-        && matches!(
-            schema::kind(&slot.schema, schemas),
-            Kind::String | Kind::Any
-        )
-        && slot.schema["maxLength"]
-            .as_u64()
-            .is_none_or(|most| most >= UUID_LENGTH)
+    is_named_so && schema::admits_uuid(&slot.schema, schemas)
 }

@@ -12,10 +12,12 @@ use crate::schema::{self, Lookup};
 
 const TRUST_REMEDY: &str = "If the API sends it all the same, end it in `?`.";
 
+#[derive(Clone)]
 pub(super) struct Replies<'a> {
     operation: &'a Operation,
     contents: Vec<&'a Content>,
     schemas: &'a Schemas,
+    find: fn(&Value, &[String], &Schemas) -> Lookup,
 }
 
 impl<'a> Replies<'a> {
@@ -26,16 +28,60 @@ impl<'a> Replies<'a> {
             operation,
             contents,
             schemas,
+            find: schema::field,
         }
     }
 
-    /// The schemas of the replies that may be JSON.
-    pub(super) fn json(&self) -> impl Iterator<Item = &'a Value> {
-        let may_be_json = |it: &&&Content| it.is_json() || it.media_type.contains('*');
+    /// The same replies, in which a field beside named ones must be named too.
+    pub(super) fn strict(&self) -> Self {
+        Self {
+            find: schema::named_field,
+            ..self.clone()
+        }
+    }
+
+    /// The schemas of all replies, whatever their media type.
+    pub(super) fn all(&self) -> impl Iterator<Item = &'a Value> {
         self.contents
             .iter()
-            .filter(may_be_json)
             .filter_map(|content| content.schema.as_ref())
+    }
+
+    /// The schemas of the replies that may be JSON. Specs mislabel it, so if none is labelled so,
+    /// those that have fields.
+    pub(super) fn json(&self) -> impl Iterator<Item = &'a Value> {
+        let is_labelled = |it: &Content| it.is_json() || it.media_type.contains('*');
+        let any_labelled = self
+            .contents
+            .iter()
+            .any(|it| is_labelled(it) && it.schema.is_some());
+        self.contents.iter().filter_map(move |content| {
+            content.schema.as_ref().filter(|it| {
+                is_labelled(content)
+                    || (!any_labelled && !schema::properties(it, self.schemas).is_empty())
+            })
+        })
+    }
+
+    pub(super) fn are_all_xml(&self) -> bool {
+        !self.contents.is_empty() && self.contents.iter().all(|it| it.essence().ends_with("xml"))
+    }
+
+    /// Whether the spec says that there is no content, and is not just silent about it.
+    pub(super) fn are_empty(&self) -> bool {
+        let mut successes = self
+            .operation
+            .signature
+            .iter()
+            .flat_map(Signature::successes)
+            .peekable();
+        self.contents.is_empty()
+            && successes.peek().is_some()
+            && successes.all(|it| it.status == "204")
+    }
+
+    pub(super) fn route(&self) -> String {
+        model::route(&self.operation.method, &self.operation.path)
     }
 
     /// JSON if the API offers it, since only JSON can be trimmed, and else whatever it offers.
@@ -64,7 +110,7 @@ impl<'a> Replies<'a> {
     pub(super) fn look_up(&self, path: &[String]) -> Lookup {
         let lookups = self
             .json()
-            .map(|reply| schema::field(reply, path, self.schemas));
+            .map(|reply| (self.find)(reply, path, self.schemas));
         let best = lookups.min_by_key(|lookup| match lookup {
             Lookup::Found(_) => (0, 0),
             Lookup::Unknown => (1, 0),
@@ -98,7 +144,7 @@ impl<'a> Replies<'a> {
         depth: usize,
         known: &[String],
     ) -> Diagnostic {
-        let route = model::route(&self.operation.method, &self.operation.path);
+        let route = self.route();
         let mistake = field
             .place
             .mistake(format!("the reply of `{route}` has no field `{field}`"));

@@ -7,7 +7,7 @@ use super::arguments::{self, Slot};
 use super::findings::Findings;
 use super::schemes::Key;
 use super::selection::Choice;
-use super::{Context, Field, body, params, policy, route, security};
+use super::{Context, Field, body, nested, params, policy, route, security};
 use crate::annotations::{Rules, template};
 use crate::api::{Schemas, Signature};
 use crate::contract::{self, Access, Repetition, Request};
@@ -22,6 +22,7 @@ pub(super) struct Input<'a> {
     /// The arguments that are for the server itself, with their schemas.
     controls: Vec<(&'static str, Value)>,
     dependencies: Map<String, Value>,
+    conditions: Vec<Value>,
 }
 
 impl<'a> Input<'a> {
@@ -48,8 +49,20 @@ impl<'a> Input<'a> {
         let repetition = policy::repetition(rules, conduct, &mut slots, schemas, findings);
         let controls = controls(conduct.access, &repetition);
         arguments::name_all(&mut slots, controls.iter().map(|(name, _)| *name));
+        let mut reserved = nested::withheld(&rules.params, &slots);
         params::apply(&rules.params, &mut slots, schemas, findings);
-        params::check_whole_body(&rules.params, choice, &slots, schemas, findings);
+        let guards = nested::Guards {
+            params: &rules.params,
+            slots: &slots,
+            schemas,
+        };
+        guards.check(
+            choice,
+            body.as_ref().and_then(body::Chosen::declared),
+            findings,
+        );
+        reserved.retain(|name| !guards.is_settled(name));
+        let conditions = body.as_ref().map(|body| body.conditions(&slots, schemas));
         let dependencies = body.as_ref().map(|body| body.relax(&mut slots, schemas));
         let request = Request {
             method: operation.method.clone(),
@@ -59,6 +72,7 @@ impl<'a> Input<'a> {
             parameters: slots.iter().filter_map(Slot::as_parameter).collect(),
             body: body.and_then(|body| body.into_body(&slots)),
             bound: params::bound(&slots, schemas),
+            reserved,
             accept: None,
             security: security::variables(&security),
         };
@@ -69,6 +83,7 @@ impl<'a> Input<'a> {
             slots,
             controls,
             dependencies: dependencies.unwrap_or_default(),
+            conditions: conditions.unwrap_or_default(),
         })
     }
 
@@ -88,6 +103,9 @@ impl<'a> Input<'a> {
                 "dependentRequired".to_owned(),
                 self.dependencies.clone().into(),
             );
+        }
+        if !self.conditions.is_empty() {
+            schema.insert("allOf".to_owned(), self.conditions.clone().into());
         }
         schema
     }

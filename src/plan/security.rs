@@ -1,9 +1,9 @@
 //! Which credentials an operation's requests carry.
 
-use super::Context;
 use super::arguments::Slot;
 use super::findings::Findings;
 use super::schemes::Key;
+use super::{Context, Tool};
 use crate::annotations::{Located, Rules, VariableName};
 use crate::api::{SecurityKind, SecurityRequirement, Signature};
 use crate::contract::{Credential, Place};
@@ -67,6 +67,23 @@ pub(super) fn alternatives(
     alternatives
 }
 
+/// The names of the tools that go without a credential since we can present none of their schemes.
+pub(super) fn without_credential(context: &Context<'_>, tools: &[Tool]) -> Vec<String> {
+    let lacks_one = |tool: &&Tool| {
+        let operation = context.api.operations.get(tool.operation);
+        let signature = operation.and_then(|it| it.signature.as_ref().ok());
+        let wanted = signature.map_or(&[][..], |it| &it.security);
+        tool.definition.request.security.is_empty()
+            && !wanted.is_empty()
+            && wanted.iter().all(|it| keys_of(context, it).is_none())
+    };
+    tools
+        .iter()
+        .filter(lacks_one)
+        .map(|tool| tool.name.clone())
+        .collect()
+}
+
 /// `None` if the requirement has a scheme that we cannot present.
 fn keys_of(context: &Context<'_>, requirement: &SecurityRequirement) -> Option<Vec<Key>> {
     let mut keys: Vec<Key> = Vec::new();
@@ -119,6 +136,12 @@ fn takes_credential(
         .any(|(name, _)| slot.answers_to(&name.value))
     {
         return false;
+    }
+    // `auth` replaces the spec's schemes, and with them the parameters that spell them out.
+    if context.schemes.annotated.is_some()
+        && context.schemes.declared.values().any(|key| fills_it(&key))
+    {
+        return true;
     }
     let mut known = context
         .schemes

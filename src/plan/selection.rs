@@ -2,7 +2,7 @@
 
 use super::findings::Findings;
 use super::tool::Draft;
-use super::{SkipReason, Skipped, Tool, groups, model};
+use super::{SkipReason, Skipped, Tool, access, groups, model};
 use crate::annotations::{Annotations, Index, List, Located, Rules, Selector};
 use crate::api::{Api, Operation};
 use crate::contract::Access;
@@ -121,18 +121,18 @@ impl<'a> Chooser<'a, '_> {
     fn apply_tools(&mut self, annotations: &'a Annotations) {
         for (key, rules) in annotations.tools.iter() {
             let selector = Selector::new(&key.value);
-            let mut a_change = None;
-            self.each(&selector, &key.place, |choice| {
-                choice.entries.push(rules);
-                let method = choice.operation.method.as_str();
-                if choice.excluded.is_none() && matches!(method, "PUT" | "PATCH" | "DELETE") {
-                    a_change.get_or_insert_with(|| choice.route());
-                }
-            });
             let read_only = rules
                 .read_only
                 .as_ref()
                 .filter(|it| it.value && !selector.is_exact());
+            let mut a_change = None;
+            self.each(&selector, &key.place, |choice| {
+                choice.entries.push(rules);
+                let is_lifted = read_only.is_some() && choice.excluded.is_none();
+                if is_lifted && access::seems_to_change(choice.operation) {
+                    a_change.get_or_insert_with(|| choice.route());
+                }
+            });
             if let Some((read_only, route)) = read_only.zip(a_change) {
                 let cause = format!("`read_only` would lift the guards of `{route}`");
                 self.findings

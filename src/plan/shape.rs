@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::Context;
-use super::arguments::Slot;
-use super::findings::Findings;
+use super::arguments::{Location, Slot};
+use super::findings::{Findings, choices};
 use super::replies::Replies;
 use super::tool::Draft;
 use crate::annotations::{Field, List, Rules};
@@ -31,11 +31,15 @@ impl Subject<'_> {
         summary: Option<Vec<SummaryField>>,
         findings: &mut Findings,
     ) -> Shape {
-        let schemas = self.replies.json().chain(self.arguments);
+        let schemas = self.replies.all().chain(self.arguments);
         let mut redact: BTreeSet<_> = schemas
             .flat_map(|it| self.context.secrets.paths(it))
             .collect();
-        redact.extend(self.paths(&rules.redact, findings));
+        let strict = Subject {
+            replies: &self.replies.strict(),
+            ..*self
+        };
+        redact.extend(strict.paths(&rules.redact, findings));
         let reveal = Vec::from_iter(self.paths(&rules.reveal, findings));
         Shape {
             unix_times: self.unix_times(rules, summary.as_deref(), findings),
@@ -65,9 +69,28 @@ impl Subject<'_> {
                 }
             }
             self.note(field, is_found, findings);
+            self.miss_in_body(field, findings);
             paths.insert(path);
         }
         paths
+    }
+
+    /// Without a reply, a field can only be in the request.
+    fn miss_in_body(&self, field: &Field, findings: &mut Findings) {
+        let body = self.slots.iter().filter(|slot| slot.place().is_none());
+        let names = body.flat_map(|slot| match slot.location {
+            Location::WholeBody => schema::field_names(&slot.schema, &self.context.api.schemas),
+            _ => vec![slot.name.clone()],
+        });
+        let names: Vec<_> = names.collect();
+        if self.replies.are_empty() && !names.is_empty() {
+            let route = self.replies.route();
+            let mistake = field
+                .place
+                .mistake(format!("`{route}` has no reply, and no argument `{field}`"));
+            let remedy = choices("body's fields", names.iter().map(String::as_str));
+            findings.missed(mistake.remedy(remedy), last_name(field), names);
+        }
     }
 
     fn is_in_reply(&self, path: &[String]) -> bool {

@@ -32,6 +32,17 @@ pub(super) fn plan(
         let remedy = "List the fields that may leave the server.";
         findings.report(summary.mistake("`summary` has no fields").remedy(remedy));
     }
+    if replies.are_all_xml() {
+        let cause = format!(
+            "`{}` answers in XML, and `summary` trims only JSON",
+            replies.route()
+        );
+        findings.report(
+            summary
+                .mistake(cause)
+                .remedy("Remove it for this operation, or deny the operation."),
+        );
+    }
     let mut entries: Vec<Entry<'_>> = Vec::new();
     for SummaryEntry(given) in summary.value.iter() {
         let Some(path) = findings.accept(replies.resolve(&given.path)) else {

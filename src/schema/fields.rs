@@ -35,11 +35,20 @@ pub struct Field {
 
 /// What stands at `path`. An empty path gives the root.
 pub fn field(schema: &Value, path: &[String], schemas: &Schemas) -> Lookup {
+    follow(schema, path, schemas, false)
+}
+
+/// As [`field`], but where an object names its properties, no other name counts as a map's key.
+pub fn named_field(schema: &Value, path: &[String], schemas: &Schemas) -> Lookup {
+    follow(schema, path, schemas, true)
+}
+
+fn follow(schema: &Value, path: &[String], schemas: &Schemas, named_only: bool) -> Lookup {
     let mut said = vec![schema];
     for (depth, name) in path.iter().enumerate() {
         let view = View::of_elements(said.iter().copied(), schemas);
         let mut next: Vec<_> = view.property(name).collect();
-        if next.is_empty() {
+        if next.is_empty() && (!named_only || view.properties().is_empty()) {
             next.extend(view.map_values());
         }
         if next.is_empty() {
@@ -64,7 +73,7 @@ pub fn has_field_anywhere(schema: &Value, path: &[String], schemas: &Schemas) ->
     let mut waiting = vec![schema];
     while let Some(part) = waiting.pop() {
         let starts_here = part["properties"].get(first).is_some();
-        if starts_here && !matches!(field(part, path, schemas), Lookup::Missing { .. }) {
+        if starts_here && !matches!(named_field(part, path, schemas), Lookup::Missing { .. }) {
             return true;
         }
         let target = super::name(part).filter(|name| seen.insert(*name));

@@ -3,9 +3,11 @@
 //! Everything here takes time in line with what it reads, however the schemas refer to each other.
 
 mod binary;
+mod conditions;
 mod fields;
 mod narrow;
 mod object;
+mod pattern;
 mod portable;
 mod request;
 mod secrets;
@@ -21,10 +23,12 @@ use crate::api::Schemas;
 use crate::contract::SHARED_SCHEMA_PREFIX;
 use view::View;
 
-pub use binary::{binary, binary_input};
-pub use fields::{Field, Lookup, field, field_names, has_field_anywhere, properties};
+pub use binary::{binary, binary_input, binary_part, has_binary_format};
+pub use conditions::conditions;
+pub use fields::{Field, Lookup, field, field_names, has_field_anywhere, named_field, properties};
 pub use narrow::narrow;
 pub use object::{Object, Property, object};
+pub use pattern::admits_uuid;
 pub use portable::{PORTABLE_BUDGET, portable};
 pub use request::{for_request, full, shared};
 pub use secrets::Secrets;

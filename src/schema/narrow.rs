@@ -1,10 +1,9 @@
 //! Adds an annotation's constraints to a schema.
 
-use regex_syntax::ast::{ErrorKind, parse::Parser};
 use serde_json::{Value, json};
 
-use super::Types;
 use super::view::View;
+use super::{Types, pattern};
 use crate::api::Schemas;
 use crate::diagnostic::nearest;
 
@@ -15,6 +14,21 @@ const COUNT: Rule = ("a whole number", Value::is_u64);
 const NUMBER: Rule = ("a number", Value::is_number);
 const MAPPING: Rule = ("a mapping", Value::is_object);
 const FLAG: Rule = ("true or false", Value::is_boolean);
+
+/// The formats of text that the server checks.
+const FORMATS: [&str; 9] = [
+    "byte",
+    "date",
+    "date-time",
+    "email",
+    "ipv4",
+    "ipv6",
+    "time",
+    "uri",
+    "uuid",
+];
+const FORMATS_IN_WORDS: &str =
+    "one that the server checks: byte, date, date-time, email, ipv4, ipv6, time, uri or uuid";
 
 const KEYWORDS: [(&str, Rule); 21] = [
     (
@@ -30,7 +44,7 @@ const KEYWORDS: [(&str, Rule); 21] = [
         }),
     ),
     ("const", ("a value", |_| true)),
-    ("format", ("text", Value::is_string)),
+    ("format", (FORMATS_IN_WORDS, is_checked_format)),
     ("pattern", ("a regular expression", is_pattern)),
     ("minLength", COUNT),
     ("maxLength", COUNT),
@@ -77,6 +91,8 @@ fn checked(narrowing: &Value, said: &[&Value], schemas: &Schemas) -> Result<Valu
         [] => Types::ALL,
         _ => Types::any(said.iter().map(|schema| Types::of(schema, schemas))),
     };
+    let stated = keywords.get("type").map(|it| types & Types::declared(it));
+    let types = stated.filter(|it| *it != Types::NONE).unwrap_or(types);
     let check = |(keyword, value): (&String, &Value)| {
         check_keyword(keyword, value, types)?;
         Ok(match (keyword.as_str(), value) {
@@ -94,7 +110,10 @@ fn checked(narrowing: &Value, said: &[&Value], schemas: &Schemas) -> Result<Valu
             _ => (keyword.clone(), value.clone()),
         })
     };
-    keywords.iter().map(check).collect()
+    let mut narrowed = keywords.iter().map(check).collect::<Result<_, String>>()?;
+    require_type(&mut narrowed, types);
+    admit_declared(&mut narrowed, &view);
+    Ok(narrowed)
 }
 
 fn check_keyword(keyword: &str, value: &Value, types: Types) -> Result<(), String> {
@@ -141,15 +160,38 @@ fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     hint.unwrap_or_default()
 }
 
-/// The server's engine knows lookaround and backreferences, although this parser does not.
 fn is_pattern(value: &Value) -> bool {
-    value
-        .as_str()
-        .is_some_and(|pattern| match Parser::new().parse(pattern) {
-            Ok(_) => true,
-            Err(error) => matches!(
-                error.kind(),
-                ErrorKind::UnsupportedLookAround | ErrorKind::UnsupportedBackreference
-            ),
-        })
+    pattern::compile(value).is_some()
+}
+
+fn is_checked_format(value: &Value) -> bool {
+    FORMATS.iter().any(|format| value == format)
+}
+
+/// A keyword passes over values of other types, so that `"99"` would get round a `maximum`.
+fn require_type(narrowed: &mut Value, types: Types) {
+    let keywords = narrowed.as_object().into_iter().flatten();
+    let constrained = keywords.map(|(keyword, _)| Types::constrained_by(keyword));
+    let constrained = Types::any(constrained.filter(|it| *it != Types::ALL));
+    if constrained == Types::NONE || constrained.has(types.without(Types::NULL)) {
+        return;
+    }
+    let null = if types == Types::ALL {
+        Types::NONE
+    } else {
+        Types::NULL
+    };
+    narrowed["type"] = (types & (constrained | null)).to_value();
+}
+
+/// `additionalProperties` sees only the properties beside it, and not the spec's.
+fn admit_declared(narrowed: &mut Value, view: &View<'_>) {
+    if narrowed["additionalProperties"] != false {
+        return;
+    }
+    for name in view.properties().into_keys() {
+        if narrowed["properties"].get(name).is_none() {
+            narrowed["properties"][name] = json!({});
+        }
+    }
 }

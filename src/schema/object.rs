@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::Types;
+use super::conditions::conditional_properties;
 use super::view::{View, is_read_only};
 use crate::api::Schemas;
 
@@ -44,25 +45,37 @@ pub fn object(schema: &Value, schemas: &Schemas) -> Option<Object> {
     for name in &required {
         properties.entry(name).or_default();
     }
+    let mut conditional = conditional_properties(&view, schemas);
+    conditional.retain(|name, said| {
+        !is_closed && !properties.contains_key(name) && !is_read_only(said.iter().copied(), schemas)
+    });
+    let conditional = conditional.into_iter().map(|(name, said)| {
+        let property = Property {
+            schema: joined("anyOf", said),
+            required: false,
+        };
+        (name.to_owned(), property)
+    });
     let properties = properties
         .into_iter()
         .filter(|(_, said)| !is_read_only(said.iter().copied(), schemas))
         .map(|(name, said)| {
             let property = Property {
-                schema: all_of(said),
+                schema: joined("allOf", said),
                 required: required.contains(name),
             };
             (name.to_owned(), property)
         })
+        .chain(conditional)
         .collect();
     Some(Object { properties })
 }
 
-fn all_of(mut schemas: Vec<&Value>) -> Value {
+fn joined(keyword: &str, mut schemas: Vec<&Value>) -> Value {
     schemas.dedup();
     match schemas.as_slice() {
         [] => json!({}),
         [only] => (*only).clone(),
-        _ => json!({"allOf": schemas}),
+        _ => json!({keyword: schemas}),
     }
 }

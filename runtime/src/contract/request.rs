@@ -1,6 +1,6 @@
 //! How a tool's arguments become an HTTP request.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -27,6 +27,9 @@ pub struct Request {
     /// The values of arguments that are hidden from the model, by argument name.
     #[serde(skip_serializing_if = "is_default")]
     pub bound: BTreeMap<String, Bound>,
+    /// Names that annotations withhold from the model, which no member of an argument may take.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reserved: BTreeSet<String>,
     /// The `Accept` header.
     #[serde(skip_serializing_if = "is_default")]
     pub accept: Option<String>,

@@ -5,6 +5,7 @@ mod synonyms;
 
 use super::prose::{count, some_of};
 use super::{Listed, identity};
+use crate::contract::Credential;
 use crate::diagnostic::Printable;
 use crate::plan::{Plan, Tool};
 
@@ -19,6 +20,8 @@ pub fn advice(plan: &Plan) -> Vec<String> {
     let faults = descriptions::faults(&plan.tools);
     let findings = [
         no_tools(plan),
+        without_credential(plan),
+        key_in_body(plan),
         unbound(plan),
         too_many(plan),
         undescribed("No description", &faults.missing),
@@ -45,6 +48,31 @@ fn no_tools(plan: &Plan) -> Option<String> {
     let remedy = "Add operations to `allow`; `inspect` says why each is skipped.";
     (plan.tools.is_empty() && !plan.skipped.is_empty())
         .then(|| format!("No operation is served. {remedy}"))
+}
+
+fn without_credential(plan: &Plan) -> Option<String> {
+    let names = some_of(plan.without_credential.iter(), MOST_NAMED);
+    let remedy = "Say with `auth` how the API takes credentials.";
+    (!plan.without_credential.is_empty()).then(|| {
+        format!("No credential is sent by {names}: the spec's scheme is unsupported or undefined. {remedy}")
+    })
+}
+
+fn key_in_body(plan: &Plan) -> Option<String> {
+    plan.service
+        .credentials
+        .iter()
+        .find_map(|(variable, credential)| {
+            let Credential::ApiKey { name, .. } = credential else {
+                return None;
+            };
+            let asks = |tool: &&Tool| tool.input.iter().any(|it| it.required && it.name == *name);
+            let tool = &plan.tools.iter().find(asks)?.name;
+            Some(format!(
+                "The model is asked for the credential `{name}` (in {tool}). Bind it: \
+             `params: {{{name}: {{from: \"env:{variable}\"}}}}`."
+            ))
+        })
 }
 
 fn unbound(plan: &Plan) -> Option<String> {

@@ -160,3 +160,35 @@ fn a_large_spec_gets_a_digest() {
         Some("No description: get_a0, get_a1, get_a2 and 197 more."),
     );
 }
+
+#[test]
+fn credentials_that_the_server_does_not_supply_are_named() {
+    let api = |scheme| {
+        let schema = json!({"required": ["key"], "properties": {"key": {"type": "string"}}});
+        let mut spec = crate::curate::testing::spec_with([(
+            "POST /a",
+            json!({
+                "operationId": "ring",
+                "summary": "Sound the office bell",
+                "security": [{"main": []}],
+                "requestBody": {"required": true, "content": {"application/json": {"schema": schema}}},
+            }),
+        )]);
+        spec["components"] = json!({"securitySchemes": {"main": scheme}});
+        crate::curate::testing::api_of(&spec)
+    };
+    let digest = api(json!({"type": "http", "scheme": "digest"}));
+    check(&digest, "version: 1", Some("No credential is sent by ring"));
+    check(&digest, "auth: basic", None);
+    let key = api(json!({"type": "apiKey", "in": "query", "name": "key"}));
+    check(
+        &key,
+        "version: 1",
+        Some("The model is asked for the credential `key`"),
+    );
+    check(
+        &key,
+        "defaults: {params: {key: {from: 'env:SHOP_MCP_MAIN'}}}",
+        None,
+    );
+}

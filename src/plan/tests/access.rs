@@ -17,6 +17,21 @@ fn judges_an_operation_by_its_method_and_words() {
     let cases = [
         ("GET /payments", "listPayments", "", Read, "harmless"),
         ("GET /a", "transferList", "", Read, "harmless"),
+        ("GET /a", "transferListByUser", "", Read, "harmless"),
+        ("GET /a", "importGetStatus", "", Read, "harmless"),
+        ("GET /a?sort=update", "a", "", Read, "harmless"),
+        ("GET /a?action=delete", "a", "", Danger, "recorded"),
+        ("GET /a", "dropSearchIndex", "", Danger, "recorded"),
+        ("GET /a", "setSearchPrefs", "", Write, "recorded"),
+        ("GET /a", "flushCache", "", Write, "recorded"),
+        (
+            "GET /apps.uninstall",
+            "apps_uninstall",
+            "",
+            Write,
+            "recorded",
+        ),
+        ("GET /views.publish", "views_publish", "", Write, "recorded"),
         ("GET /a", "settings", "", Read, "harmless"),
         (
             "GET /a",

@@ -2,13 +2,14 @@ mod access;
 mod arguments;
 mod bodies;
 mod credentials;
+mod guards;
 mod names;
 mod publishing;
 mod results;
 mod selection;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::*;
 use crate::{annotations, load, normalise};

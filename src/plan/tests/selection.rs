@@ -61,7 +61,7 @@ fn refuses_what_would_let_a_guard_fall_off() {
             ("defaults: {read_only: true}", "cannot hold for all tools"),
             (
                 "tools: {'tag:tickets': {read_only: true}}",
-                "guards of `DELETE /tickets/{id}`",
+                "guards of `POST /tickets`",
             ),
             (
                 "limits: {budget: 5/day}\ntools: {getOrder: {cost: 6}}",

@@ -69,12 +69,13 @@ impl<'a> Encoder<'a> {
         request.parameters.iter().map(Slot::from).chain(fields)
     }
 
-    /// The names that the server sets, other than those of bound arguments.
+    /// The names that the server sets or withholds, other than those of bound arguments.
     fn servers_names(self) -> Vec<String> {
         let request = &self.definition.request;
         let fixed = fixed_pairs(&request.fixed_query);
         let mut names = vec![METHOD_OVERRIDE];
         names.extend(fixed.iter().map(|(name, ..)| name.as_str()));
+        names.extend(request.reserved.iter().map(String::as_str));
         let bound_objects = request
             .bound
             .keys()
