@@ -35,7 +35,10 @@ pub(super) fn run(arguments: &Generate) -> Result<ExitCode, Refusal> {
     let plan = inputs.plan(name, previous.as_ref())?;
 
     progress.stage("Rendering the crate");
-    let record = Record::new(&inputs.api, &plan);
+    let mut record = Record::new(&inputs.api, &plan);
+    if let Some(annotations) = &inputs.annotations {
+        record.note_restrictions(&inputs.api, annotations, &plan);
+    }
     let changes = Changes::between(previous.as_ref(), &record);
     let files = render::render(&plan, &record, &runtime::sources())?;
 
@@ -74,24 +77,30 @@ fn previous_record(
     arguments: &Generate,
 ) -> Result<Option<Record>, Diagnostic> {
     let path = root.join(RECORD);
-    let Some(text) = write::read(&path)? else {
-        return Ok(None);
-    };
-    let record = match Record::from_text(&text) {
-        Ok(record) => Some(record),
-        Err(Unreadable::Damaged(_)) if arguments.force => None,
-        Err(unreadable) => return Err(unreadable.explain().at(place_of(&path))),
+    let record = match write::read(&path)?.filter(|text| !text.is_empty()) {
+        None if !write::was_generated(root)? => return Ok(None),
+        None => None,
+        Some(text) => match Record::from_text(&text) {
+            Ok(record) => Some(record),
+            Err(Unreadable::Damaged(_)) if arguments.force => None,
+            Err(unreadable) => return Err(unreadable.explain().at(place_of(&path))),
+        },
     };
     let is_settled = inputs.annotations.is_some() || arguments.sources.no_annotations;
-    let cause = match &record {
+    let (cause, remedy) = match &record {
         Some(Record {
             annotated: false, ..
         }) => return Ok(record),
         _ if is_settled => return Ok(record),
-        Some(_) => "this crate was generated with annotations, and now there are none",
-        None => "this crate may have had annotations, and now there are none",
+        Some(_) => (
+            "this crate was generated with annotations, and now there are none",
+            "Name them with --annotations, or drop their guards with --no-annotations.",
+        ),
+        None => (
+            "this record is lost, and the crate may have had annotations",
+            "If it had, name them with --annotations. If not, add --no-annotations to this run.",
+        ),
     };
-    let remedy = "Name them with --annotations, or drop their guards with --no-annotations.";
     Err(Diagnostic::new(cause).at(place_of(&path)).remedy(remedy))
 }
 

@@ -38,6 +38,14 @@ fn invalid(error: &serde_json::Error) -> Diagnostic {
     let message = error.to_string();
     match message.split(" at line ").next().unwrap_or_default() {
         "recursion limit exceeded" => too_deep(),
+        cause if cause.starts_with("control character") => {
+            Diagnostic::new("this JSON string holds a raw tab, line break or control character")
+                .remedy(r"Write it as an escape, such as `\t` or `\n`, or close the string.")
+        }
+        "lone leading surrogate in hex escape" | "unexpected end of hex escape" => {
+            Diagnostic::new(r"this `\u` escape is half of a surrogate pair")
+                .remedy("Remove it, or add the other half.")
+        }
         cause => Diagnostic::new(format!("this is not valid JSON: {cause}")).remedy(
             "Check the commas, quotes and brackets here. JSON has no comments or trailing commas.",
         ),

@@ -8,6 +8,7 @@ mod positions;
 mod reach;
 mod read;
 mod repeats;
+mod strays;
 mod yaml;
 
 use std::collections::HashMap;
@@ -105,7 +106,7 @@ impl File {
         Ok(Self {
             name: name.to_owned(),
             value: parse(name, text.as_ref(), Repeats::Never, &mut Usage::default())?,
-            positions: Positions::of(text.as_ref()),
+            positions: Positions::of(&strays::disguise(text.as_ref())),
         })
     }
 
@@ -119,6 +120,8 @@ impl File {
 /// Tells JSON from YAML by content, since names and media types are often missing or wrong.
 fn parse(name: &str, text: &str, repeats: Repeats, usage: &mut Usage) -> Result<Value, Diagnostic> {
     let refuse = |cause, remedy| Err(Diagnostic::new(cause).at(Place::file(name)).remedy(remedy));
+    // Some Windows tools end a file with Ctrl-Z.
+    let text = text.trim_end().strip_suffix('\u{1a}').unwrap_or(text);
     match text.trim_start().as_bytes() {
         [b'<', rest @ ..] if !rest.starts_with(b"<") => refuse(
             "this is a web page or XML, not an OpenAPI document in YAML or JSON",
@@ -135,11 +138,20 @@ fn parse(name: &str, text: &str, repeats: Repeats, usage: &mut Usage) -> Result<
                 || (text.trim_start().starts_with('{') && opens_with_bare_word(rest));
             match json::parse(name, text, repeats) {
                 Err(_) if is_yaml => yaml::parse(name, text, repeats, usage),
+                // Every key of such a file is checked later, so a misreading would not pass.
+                Err(error) if repeats == Repeats::Never && !has_json_comment(text) => {
+                    yaml::parse(name, text, repeats, usage).or(Err(error))
+                }
                 parsed => parsed,
             }
         }
         _ => yaml::parse(name, text, repeats, usage),
     }
+}
+
+fn has_json_comment(text: &str) -> bool {
+    let mut words = text.split_whitespace();
+    words.any(|word| word.starts_with("//") || word.ends_with("*/"))
 }
 
 fn opens_with_bare_word(text: &[u8]) -> bool {

@@ -37,9 +37,13 @@ pub(super) fn text<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, Diag
         return Ok(text);
     };
     let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-    Err(
-        Diagnostic::new("the file is not text in the UTF-8 encoding")
-            .at(Place::new(name, before.split('\n').count(), column))
-            .remedy("Save it as UTF-8."),
-    )
+    let cause = match bytes {
+        [0, 1..=127, 0, ..] | [1..=127, 0, _, 0, ..] => {
+            "the file seems to be UTF-16 without a byte-order mark"
+        }
+        _ => "the file is not text in the UTF-8 encoding",
+    };
+    Err(Diagnostic::new(cause)
+        .at(Place::new(name, before.split('\n').count(), column))
+        .remedy("Save it as UTF-8."))
 }

@@ -1,5 +1,6 @@
 //! YAML as a [`Value`]: keys are text, numbers keep their digits, aliases and merges are expanded.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, StrInput, Tag};
@@ -7,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::limits::{MOST_DEPTH, Usage, too_deep};
 use super::repeats::{Repeats, repeated};
+use super::strays;
 use crate::diagnostic::{Diagnostic, Place};
 
 /// Text counts as one more value for each so many bytes.
@@ -18,8 +20,10 @@ pub(super) fn parse(
     repeats: Repeats,
     usage: &mut Usage,
 ) -> Result<Value, Diagnostic> {
+    let disguised = strays::disguise(text);
     let mut reader = Reader {
-        events: Parser::new_from_str(text),
+        events: Parser::new_from_str(&disguised),
+        has_strays: matches!(disguised, Cow::Owned(_)),
         at: Marker::new(0, 1, 0),
         anchors: HashMap::new(),
         usage,
@@ -48,6 +52,7 @@ fn false_space() -> Diagnostic {
 
 struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
+    has_strays: bool,
     /// Where the next error is reported.
     at: Marker,
     anchors: HashMap<usize, Value>,
@@ -58,8 +63,11 @@ impl<'a> Reader<'a> {
     fn next(&mut self) -> Result<Event<'a>, Diagnostic> {
         match self.events.next_event() {
             None => Err(invalid("the file ends too early")),
-            Some(Ok((event, span))) => {
+            Some(Ok((mut event, span))) => {
                 self.at = span.start;
+                if let (true, Event::Scalar { value, .. }) = (self.has_strays, &mut event) {
+                    *value = strays::restore(value).into();
+                }
                 Ok(event)
             }
             Some(Err(error)) => {
@@ -179,6 +187,14 @@ impl<'a> Reader<'a> {
                 style: ScalarStyle::Plain { .. },
                 ..
             } if has_false_space(&value) => Err(false_space()),
+            // Unseen, it would turn a known key into one that is ignored.
+            Event::Scalar {
+                value,
+                style: ScalarStyle::Plain { .. },
+                ..
+            } if self.has_strays && value.contains(strays::is_stray) => {
+                Err(Diagnostic::new("this key holds a control character").remedy("Type it anew."))
+            }
             Event::Scalar {
                 value,
                 anchor_id: 0,

@@ -106,20 +106,27 @@ pub(super) fn swagger_body<'a>(
     payload: &[Object<'a>],
     consumes: &MediaTypes,
     schemas: &mut Converter<'a>,
-) -> Option<Body> {
-    match payload.iter().find(|p| parameter::location(p) == "body") {
-        Some(body) => {
+) -> Result<Option<Body>, String> {
+    let (bodies, fields): (Vec<_>, Vec<_>) = payload
+        .iter()
+        .partition(|it| parameter::location(it) == "body");
+    let is_form = consumes.has(FORM) || consumes.has(MULTIPART);
+    match bodies.first() {
+        None if fields.is_empty() => Ok(None),
+        Some(body) if fields.is_empty() => {
             let schema = Some(body.get("schema")).filter(|schema| !schema.is_null());
             let schema = schema.or(body.target).map(|schema| schemas.convert(schema));
-            Some(described(body, consumes.content(schema.as_ref())))
+            Ok(Some(described(body, consumes.content(schema.as_ref()))))
         }
-        None if payload.is_empty() => None,
-        None => Some(swagger_form(payload, consumes, schemas)),
+        Some(body) if !is_form || body.says("required") => {
+            Err("it has both a body and form fields, and a request cannot carry both".into())
+        }
+        _ => Ok(Some(swagger_form(&fields, consumes, schemas))),
     }
 }
 
 fn swagger_form<'a>(
-    fields: &[Object<'a>],
+    fields: &[&Object<'a>],
     consumes: &MediaTypes,
     schemas: &mut Converter<'a>,
 ) -> Body {

@@ -39,6 +39,10 @@ fn read(spec: &Spec) -> Result<Api, Diagnostic> {
     check_version(&spec.root)?;
     let resolver = Resolver::new(spec);
     let root = resolver.object(&spec.root).map_err(Diagnostic::new)?;
+    if !root.has("paths") && !root.has("webhooks") {
+        return Err(Diagnostic::new("this spec has no `paths`")
+            .remedy("Check that the file is complete, and that the key is spelled so."));
+    }
     let mut converter = Converter::new(&resolver);
     let mut operations = operation::all(&root, &resolver, &mut converter)?;
     let schemas = converter.finish(&mut operations);

@@ -127,16 +127,16 @@ impl<'a> Reader<'_, 'a> {
         };
         let consumes = MediaTypes::new(inherited("consumes"));
         let produces = MediaTypes::new(inherited("produces"));
-        let (payload, plain): (Vec<_>, Vec<_>) = self
-            .declared_parameters([item, operation])?
-            .into_iter()
-            .partition(content::is_payload);
+        let (payload, plain): (Vec<_>, Vec<_>) =
+            parameter::sendable(self.declared_parameters([item, operation])?)?
+                .into_iter()
+                .partition(content::is_payload);
         let parameters = plain
             .iter()
             .map(|p| parameter::read(p, self.resolver, self.schemas));
         let parameters = parameters.collect::<Result<_, _>>()?;
         let body = match operation.get("requestBody") {
-            Value::Null => content::swagger_body(&payload, &consumes, self.schemas),
+            Value::Null => content::swagger_body(&payload, &consumes, self.schemas)?,
             body => content::body(body, self.resolver, self.schemas)
                 .map_err(|reason| format!("its request body cannot be read: {reason}"))?,
         };

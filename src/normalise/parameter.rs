@@ -100,6 +100,22 @@ fn is_swagger_list(parameter: &Object<'_>) -> bool {
     parameter.get("type") == "array" && !parameter.has("schema")
 }
 
+/// Leaves out Swagger's lists of lists, as no style has a second separator.
+pub(super) fn sendable(mut parameters: Vec<Object<'_>>) -> Result<Vec<Object<'_>>, String> {
+    let is_nested = |it: &Object<'_>| {
+        is_swagger_list(it) && it.get("items")["type"] == "array" && location(it) != "body"
+    };
+    let is_needed = |it: &Object<'_>| it.says("required") || location(it) == "path";
+    if let Some(needed) = parameters.iter().find(|it| is_nested(it) && is_needed(it)) {
+        let name = needed.prose("name");
+        return Err(format!(
+            "the parameter `{name}` is a list of lists, which is not supported"
+        ));
+    }
+    parameters.retain(|it| !is_nested(it));
+    Ok(parameters)
+}
+
 /// Fills in the defaults for `style`, or replaces it by one that OpenAPI 3.0 has no name for.
 fn encoding(parameter: &Object<'_>, style: Style) -> Encoding {
     let spelling = [parameter.get("collectionFormat"), parameter.get("style")];

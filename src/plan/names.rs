@@ -66,15 +66,8 @@ pub(super) fn assign(
         .collect();
     // The spec's order must not decide a clash.
     waiting.sort_by_cached_key(|draft| (draft.tool.path.len(), draft.tool.route()));
-    waiting.retain_mut(|draft| {
-        let is_candidate = |name: &&String| {
-            candidates(draft)
-                .take(FORMER_CANDIDATES)
-                .any(|it| it == **name)
-        };
-        let name = former.get(&draft.tool.route()).filter(is_candidate);
-        !name.is_some_and(|name| take(draft, name.clone(), &mut owners))
-    });
+    take_former(&mut waiting, former, str::to_owned, &mut owners);
+    take_former(&mut waiting, former, without_placeholders, &mut owners);
     let mut waiting: Vec<_> = waiting.into_iter().map(|it| (candidates(it), it)).collect();
     while !waiting.is_empty() {
         waiting.retain_mut(|(candidates, draft)| {
@@ -83,6 +76,35 @@ pub(super) fn assign(
                 .is_some_and(|name| !take(draft, name, &mut owners))
         });
     }
+}
+
+/// Gives each waiting tool a name that a route with the same `identity` had.
+fn take_former(
+    waiting: &mut Vec<&mut Draft>,
+    former: &BTreeMap<String, String>,
+    identity: fn(&str) -> String,
+    owners: &mut HashMap<String, String>,
+) {
+    let mut names: HashMap<String, Vec<&String>> = HashMap::new();
+    for (route, name) in former {
+        if !owners.contains_key(name) {
+            names.entry(identity(route)).or_default().push(name);
+        }
+    }
+    waiting.retain_mut(|draft| {
+        let Some(names) = names.get(&identity(&draft.tool.route())) else {
+            return true;
+        };
+        !candidates(draft)
+            .take(FORMER_CANDIDATES)
+            .any(|name| names.contains(&&name) && take(draft, name, owners))
+    });
+}
+
+/// The API never sees the name of a placeholder, so a spec may change it freely.
+fn without_placeholders(route: &str) -> String {
+    let literals: Vec<&str> = route.split(['{', '}']).step_by(2).collect();
+    literals.join("{}")
 }
 
 fn take(draft: &mut Draft, name: String, owners: &mut HashMap<String, String>) -> bool {

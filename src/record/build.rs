@@ -81,6 +81,7 @@ fn entry(api: &Api, tool: &Tool) -> Entry {
         bound: bound
             .map(|(name, bound)| (name.clone(), bound.source.clone()))
             .collect(),
+        restricted: BTreeSet::new(),
         arguments: arguments.map(each_without_prose).unwrap_or_default(),
         required: required.map(str::to_owned).collect(),
         summary: summary.map(|fields| summary_types(fields, tool.summary.as_ref())),

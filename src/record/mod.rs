@@ -5,9 +5,10 @@ mod build;
 mod compare;
 mod layout;
 mod report;
+mod restricted;
 mod view;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use indexmap::IndexMap;
@@ -62,6 +63,9 @@ pub struct Entry {
     pub credentials: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bound: BTreeMap<String, Source>,
+    /// The keys of `params` by which the annotations narrow or hide a parameter.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub restricted: BTreeSet<String>,
     /// Each argument's schema, without its prose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub arguments: Map<String, Value>,

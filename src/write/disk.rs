@@ -39,12 +39,19 @@ pub fn already_exists(path: &Path) -> Diagnostic {
 }
 
 /// Puts `text` at `path` whole or not at all. A link there is replaced, not followed.
-pub(super) fn replace(path: &Path, text: &str) -> Result<(), Diagnostic> {
+///
+/// With `durably`, that holds through a power cut too.
+pub(super) fn replace(path: &Path, text: &str, durably: bool) -> Result<(), Diagnostic> {
     let mut unfinished = path.as_os_str().to_owned();
     unfinished.push(UNFINISHED);
     let write = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::File::create_new(&unfinished)?.write_all(text.as_bytes())?;
+        let mut file = fs::File::create_new(&unfinished)?;
+        file.write_all(text.as_bytes())?;
+        if durably {
+            file.sync_all()?;
+        }
+        drop(file);
         fs::rename(&unfinished, path)
     };
     write().map_err(|error| {

@@ -1,8 +1,9 @@
 //! Brings a folder in line with a rendered crate, and loses nothing that a person wrote.
 //!
 //! [`survey`] only reads, and gives the steps to take. Each step is atomic, and the folder is in a
-//! state that the next survey understands after any of them. The record is written last, so a run
-//! that was cut short reports its changes again.
+//! state that the next survey understands after any of them. The record is written after what it
+//! describes, so a run that was cut short reports its changes again. Only a new crate's manifest
+//! follows it, so a manifest without a record shows that the record was lost.
 
 mod disk;
 mod survey;
@@ -10,10 +11,10 @@ mod survey;
 use std::path::Path;
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::render::{MANIFEST, tools_package};
+use crate::render::{MANIFEST, RECORD, tools_package};
 
 pub use disk::{already_exists, create_new, read};
-pub use survey::survey;
+pub use survey::{survey, was_generated};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Survey<'a> {
@@ -50,7 +51,8 @@ impl Step<'_> {
 
     pub fn take(&self, root: &Path) -> Result<(), Diagnostic> {
         match self {
-            Self::Write { path, text } => disk::replace(&root.join(path), text),
+            // A sync is slow, and the record alone cannot be rendered again from the inputs.
+            Self::Write { path, text } => disk::replace(&root.join(path), text, *path == RECORD),
             Self::Remove { path } => disk::remove(root, path),
         }
     }

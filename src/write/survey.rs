@@ -15,12 +15,24 @@ const INCIDENTAL: [&str; 4] = [".DS_Store", ".git", "Thumbs.db", "desktop.ini"];
 pub fn survey<'a>(root: &Path, name: &str, files: &'a Files) -> Result<Survey<'a>, Diagnostic> {
     let present = disk::files_under(root, GENERATED)?;
     let mut survey = Survey::default();
-    survey.obstacles.extend(misfit(root, name, &present)?);
+    let has_ours = holds_a_stamp(root, &present)?;
+    if !has_ours {
+        refuse_collisions(root, files)?;
+    }
+    survey
+        .obstacles
+        .extend(misfit(root, name, &present, has_ours)?);
     survey.clear_away(root, files, present)?;
 
     // Stamped files go first, since they show that a half-written folder is ours.
     let mut ordered: Vec<_> = files.iter().collect();
-    ordered.sort_by_key(|(path, _)| (*path == RECORD, !is_inside_generated(path)));
+    ordered.sort_by_key(|(path, _)| {
+        (
+            *path == MANIFEST,
+            *path == RECORD,
+            !is_inside_generated(path),
+        )
+    });
     let is_new = !root.join(RECORD).exists();
     for (path, file) in ordered {
         survey.bring_up_to_date(root, path, file, is_new)?;
@@ -35,6 +47,12 @@ pub fn survey<'a>(root: &Path, name: &str, files: &'a Files) -> Result<Survey<'a
         ),
         None => Ok(survey),
     }
+}
+
+/// Whether a run was ever completed in `root`, whatever has been deleted under `generated` since.
+pub fn was_generated(root: &Path) -> Result<bool, Diagnostic> {
+    let manifest = disk::read(&root.join(MANIFEST))?;
+    Ok(manifest.is_some_and(|text| text.contains(TOOLS_CRATE)))
 }
 
 impl<'a> Survey<'a> {
@@ -103,8 +121,35 @@ impl<'a> Survey<'a> {
     }
 }
 
+fn holds_a_stamp(root: &Path, present: &[String]) -> Result<bool, Diagnostic> {
+    for path in present {
+        if verdict(root, path)? != Verdict::Unstamped {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Where nothing is ours, a file in the place of one of ours is the user's, and no edit to discard.
+fn refuse_collisions(root: &Path, files: &Files) -> Result<(), Diagnostic> {
+    for path in files.keys().filter(|path| is_inside_generated(path)) {
+        let path = root.join(path);
+        if disk::read(&path)?.is_some_and(|text| !text.is_empty()) {
+            let cause = "openapi2mcp did not generate this file, and needs its place";
+            let remedy = "Move it away, or choose another folder with --out.";
+            return Err(Diagnostic::new(cause).at(place_of(&path)).remedy(remedy));
+        }
+    }
+    Ok(())
+}
+
 /// Why the folder as a whole is no place for this server.
-fn misfit(root: &Path, name: &str, present: &[String]) -> Result<Option<Obstacle>, Diagnostic> {
+fn misfit(
+    root: &Path,
+    name: &str,
+    present: &[String],
+    has_ours: bool,
+) -> Result<Option<Obstacle>, Diagnostic> {
     let manifest = disk::read(&root.join(MANIFEST))?.unwrap_or_default();
     if manifest.contains(TOOLS_CRATE) {
         let mut words = manifest.split(|c: char| !(c.is_alphanumeric() || "-_".contains(c)));
@@ -112,10 +157,8 @@ fn misfit(root: &Path, name: &str, present: &[String]) -> Result<Option<Obstacle
         let fits = words.any(|word| word == tools);
         return Ok((!fits).then(|| Obstacle::Renamed(name.to_owned())));
     }
-    for path in present {
-        if verdict(root, path)? != Verdict::Unstamped {
-            return Ok(None);
-        }
+    if has_ours {
+        return Ok(None);
     }
     let counts = |entry: &str| entry != GENERATED && !INCIDENTAL.contains(&entry);
     let is_foreign = disk::entries(root)?.iter().any(|(entry, _)| counts(entry))

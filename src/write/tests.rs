@@ -75,7 +75,8 @@ fn a_run_that_stops_at_any_step_is_completed_by_the_next() {
         let undisturbed = prepare();
         let files = files("new");
         let steps = survey(undisturbed.path(), NAME, &files).unwrap().steps;
-        assert_eq!(steps.last().unwrap().path(), RECORD);
+        let last = steps.iter().map(Step::path).rfind(|path| *path != MANIFEST);
+        assert_eq!(last, Some(RECORD));
         force(undisturbed.path(), "new");
 
         for (taken, interrupted) in steps.iter().enumerate() {
@@ -89,6 +90,7 @@ fn a_run_that_stops_at_any_step_is_completed_by_the_next() {
                 &format!("{}{UNFINISHED}", interrupted.path()),
                 "// hal",
             );
+            assert_eq!(was_generated(root).unwrap(), earlier.is_some());
             assert_eq!(force(root, "new"), [], "at {interrupted:?}");
             assert_eq!(
                 contents(root),

@@ -206,3 +206,89 @@ fn a_newer_record_is_refused_and_a_damaged_one_needs_force() {
     folder.check("generate api.yaml --force --no-annotations", 0, &[]);
     folder.check("generate api.yaml --check", 0, &[]);
 }
+
+#[test]
+fn a_lost_record_drops_no_guard_unasked() {
+    let losses: [fn(&Folder); 3] = [
+        |folder| fs::remove_file(folder.path(RECORD)).unwrap(),
+        |folder| fs::remove_dir_all(folder.path("shop-mcp/generated")).unwrap(),
+        |folder| folder.put(RECORD, ""),
+    ];
+    for lose in losses {
+        let folder = Folder::with(&[("guards", "version: 1\ndeny: [deleteOrder]\n")]);
+        add_delete_order(&folder);
+        let guarded = "generate api.yaml --annotations guards";
+        let first = folder.check(guarded, 0, &["1 operation left out"]);
+        assert!(!first.stdout.contains("Left out"), "{first:?}");
+        let before = folder.tree("shop-mcp");
+
+        lose(&folder);
+        folder.check(GENERATE, 2, &["is lost", "add --no-annotations"]);
+        folder.check("generate api.yaml --force", 2, &["is lost"]);
+        folder.check(guarded, 0, &[]);
+        assert!(folder.tree("shop-mcp") == before);
+    }
+}
+
+#[test]
+fn force_overwrites_no_file_of_a_foreign_folder() {
+    for path in ["generated/tools/src/lib.rs", "generated/tools.json"] {
+        let folder = Folder::with(&[("api.yaml", SHOP), (&format!("theirs/{path}"), "theirs")]);
+        let forced = "generate api.yaml --out theirs --force --no-annotations";
+        folder.check(forced, 2, &["Move it away"]);
+        assert_eq!(Vec::from_iter(folder.tree("theirs").values()), ["theirs"]);
+    }
+}
+
+#[test]
+fn a_tool_keeps_its_name_when_its_placeholder_is_renamed() {
+    let folder = Folder::with(&[("api.yaml", &format!("{SHOP}{DELETE_ORDER}"))]);
+    folder.check(GENERATE, 0, &[]);
+    let renamed = DELETE_ORDER.replace("{id}", "{oid}");
+    let newcomer = DELETE_ORDER.replace("/orders", "/o");
+    folder.put("api.yaml", &format!("{SHOP}{renamed}{newcomer}"));
+    folder.check(GENERATE, 0, &["1 added"]);
+    let record: serde_json::Value = serde_json::from_str(&folder.read(RECORD)).unwrap();
+    assert_eq!(
+        record["tools"]["delete_order"]["route"],
+        "DELETE /orders/{oid}"
+    );
+    folder.check("generate api.yaml --check", 0, &[]);
+}
+
+#[test]
+fn a_guard_that_is_gone_widens_access() {
+    let paths = "  /items:
+    get:
+      operationId: listItems
+      parameters: [{name: q, in: query, schema: {type: string}}]
+";
+    let narrowed = "tools: {listItems: {params: {q: {schema: {maxLength: 5}}}}}";
+    let hidden = "tools: {'GET /items': {params: {q: {hide: true}}}}";
+    for (before, after, finding) in [
+        (
+            "deny: [listItems]",
+            "",
+            "new read tool (was listed in `deny`)",
+        ),
+        (
+            "allow: [listOrders]",
+            "",
+            "new read tool (was not listed in `allow`)",
+        ),
+        (hidden, "", "`q` is new"),
+        (narrowed, "", "`q` no longer has a maxLength"),
+        (
+            narrowed,
+            &narrowed.replace('5', "9"),
+            "`q` now has maxLength 9",
+        ),
+    ] {
+        let folder = Folder::with(&[("api.yaml", &format!("{SHOP}{paths}"))]);
+        folder.put("api.mcp.yaml", &format!("version: 1\n{before}"));
+        folder.check(GENERATE, 0, &[]);
+        folder.put("api.mcp.yaml", &format!("version: 1\n{after}"));
+        let expected = format!("Widens access\n  list_items: {finding}");
+        folder.check(GENERATE, 0, &[&expected]);
+    }
+}

@@ -66,6 +66,11 @@ fn values_keep_their_meaning() {
             r#"{"a":{"x":1,"y":1},"b":{"x":3,"y":1,"z":2}}"#,
         ),
         ("a: |\n  \tindented\n", r#"{"a":"\tindented\n"}"#),
+        (
+            "a: x\u{80}\u{7f}\nb: '\u{9d}\u{b}' # \u{92}\n\u{1a}",
+            "{\"a\":\"x\u{80}\u{7f}\",\"b\":\"\u{9d}\\u000b\"}",
+        ),
+        ("{\"a\": 1}\r\n\u{1a}", r#"{"a":1}"#),
         ("---\na: 1\n---\n", r#"{"a":1}"#),
         ("a: 1\na: 1\ntitle: x\ntitle: y", r#"{"a":1,"title":"y"}"#),
         (r#"{"example": {"a": 1, "a": 2}}"#, r#"{"example":{"a":2}}"#),
@@ -98,7 +103,12 @@ fn a_refusal_names_the_place_and_the_cause() {
     );
     let nested = |inner: &str| format!("{}{inner}{}", "[".repeat(100), "]".repeat(100));
     let deep_by_alias = format!("a: &a {}\nb: {}", nested(""), nested("*a"));
-    let refusals: [(&[u8], &str); 17] = [
+    let refusals: [(&[u8], &str); 22] = [
+        (b"a: 1\n\x0cb: 2", "api:2:1: this key holds a control"),
+        (b"{\"a\": \"\t\"}", "holds a raw tab"),
+        (br#"{"a": "\ud83d."}"#, "half of a surrogate pair"),
+        (br#"{"a": "\ude00"}"#, "half of a surrogate pair"),
+        (b"a\0:\0", "UTF-16 without a byte-order mark"),
         (
             "a:\u{a0}1\nb: 2".as_bytes(),
             "api:1:1: this line has a no-break space",
@@ -189,6 +199,15 @@ fn a_file_knows_where_its_values_stand() {
     }
     let json = File::parse("a.json", "{\n\t\"a\": 1,\n\t\"b\": 2\n}").unwrap();
     assert_eq!(json.place("/b").to_string(), "a.json:3:2");
+}
+
+#[test]
+fn a_file_may_be_in_flow_style_under_any_name() {
+    for text in ["{'a': [b]}", "{\"a\": [b]}", "{ # note\n a: [b]}"] {
+        assert_eq!(File::parse("guards", text).unwrap().value["a"][0], "b");
+    }
+    let error = File::parse("a.json", "{\n// note\n\"a\": 1}").unwrap_err();
+    assert!(error.cause.contains("not valid JSON"));
 }
 
 #[test]

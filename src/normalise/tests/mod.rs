@@ -5,7 +5,7 @@ use super::from_text;
 use crate::api::{Api, Signature};
 
 fn openapi(rest: &str) -> Api {
-    from_text(&format!("openapi: 3.2.0\n{rest}")).unwrap()
+    from_text(&format!("openapi: 3.2.0\nwebhooks: {{}}\n{rest}")).unwrap()
 }
 
 /// The signature of a POST to `path`, in a spec that also holds `rest`.

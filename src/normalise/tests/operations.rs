@@ -63,6 +63,16 @@ fn a_broken_operation_has_its_reason() {
             "{requestBody: {content: {a/b: {schema: {$ref: '#/x-outer'}}}}}",
             "#/gone",
         ),
+        (
+            "/a",
+            "{parameters: [{name: b, in: body}, {name: f, in: formData}]}",
+            "both a body and form fields",
+        ),
+        (
+            "/{p}",
+            "{parameters: [{name: p, in: path, type: array, items: {type: array}}]}",
+            "list of lists",
+        ),
         ("/{a", "{}", "never closed"),
         ("/a{?b}", "{}", "`{?b}`"),
     ] {
@@ -161,6 +171,18 @@ fn swagger_parameters_become_bodies() {
     let body = "{name: b, in: body, schema: {type: integer}}";
     for (parameter, rest, media_type, schema) in [
         (body, "", "application/json", "type: integer"),
+        (
+            &format!("{body}, {{name: n, in: query, type: array, items: {{type: array}}}}"),
+            "",
+            "application/json",
+            "type: integer",
+        ),
+        (
+            &format!("{body}, {file}"),
+            "consumes: [multipart/form-data]",
+            "multipart/form-data",
+            "{type: object, properties: {f: {type: string, format: binary}}, required: [f]}",
+        ),
         (
             body,
             "consumes: [text/plain]",

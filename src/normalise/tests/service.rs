@@ -15,6 +15,11 @@ fn what_is_no_supported_spec_is_refused() {
             "swaggerVersion: 1.2",
             "api.yaml: version 1.2 is not supported",
         ),
+        (
+            "openapi: 3.0\nPaths: {}",
+            "api.yaml: this spec has no `paths`",
+        ),
+        ("openapi: 3.0\npaths:", "api.yaml: this spec has no `paths`"),
         ("openapi: 4.0.0", "api.yaml: version 4.0.0 is not supported"),
         (
             "openapi: 3.0\npaths: [a]",
@@ -29,7 +34,8 @@ fn what_is_no_supported_spec_is_refused() {
 #[test]
 fn numbers_may_stand_for_text() {
     let api =
-        from_text("swagger: 2.0\ninfo: {title: 2048, version: 1.10}\ntags: [{name: 1}]").unwrap();
+        from_text("swagger: 2.0\ninfo: {title: 2048, version: 1.10}\ntags: [{name: 1}]\npaths: {}")
+            .unwrap();
     assert_eq!(
         [api.title, api.version, api.tags[0].name.clone()],
         ["2048", "1.10", "1"]

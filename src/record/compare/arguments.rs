@@ -6,12 +6,12 @@ use std::ptr;
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::Effect::{Breaks, Neutral};
+use super::Effect::{Breaks, Neutral, Widens};
 use super::{Finding, Records, only_in, rules};
 use crate::record::Entry;
 use crate::record::view::{View, alternatives};
 
-/// What one tool's comparison may take. Schemas that refer to each other can nest without end.
+/// The pairs of forms that are compared for one tool. Schemas can nest and branch without end.
 const MOST_STEPS: usize = 50_000;
 const DEEPEST: usize = 48;
 
@@ -31,6 +31,7 @@ struct Walk<'a> {
     records: Records<'a>,
     /// What has been compared, so that shared schemas are walked once and cycles end.
     known: HashMap<(Address, Address), Vec<Difference>>,
+    steps: usize,
     depth: usize,
     gave_up: bool,
 }
@@ -42,16 +43,28 @@ pub(super) fn compare(records: Records<'_>, old: &Entry, new: &Entry) -> Vec<Fin
     let mut walk = Walk {
         records,
         known: HashMap::new(),
+        steps: 0,
         depth: 0,
         gave_up: false,
     };
     let differences = walk.members(&root(old), &root(new)).into_iter();
+    let restricted = Vec::from_iter(new.arguments.keys().filter(|name| old.restricts(name)));
     let findings = differences.map(|Difference { path, finding }| {
         let path = path.strip_prefix('.').unwrap_or(&path);
-        finding.effect.saying(format!("`{path}` {}", finding.text))
+        // Each neutral difference lets more through.
+        let effect = match finding.effect {
+            Neutral if restricted.iter().any(|name| is_within(path, name)) => Widens,
+            effect => effect,
+        };
+        effect.saying(format!("`{path}` {}", finding.text))
     });
     let unsure = Neutral.saying("has arguments that nest too far to be compared in full");
     findings.chain(walk.gave_up.then_some(unsure)).collect()
+}
+
+fn is_within(path: &str, argument: &str) -> bool {
+    let rest = path.strip_prefix(argument);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 fn root(entry: &Entry) -> View<'_> {
@@ -72,7 +85,7 @@ impl<'a> Walk<'a> {
         let key: (Address, Address) = (address(old), address(new));
         let mut differences = match self.known.get(&key) {
             Some(known) => known.clone(),
-            None if self.known.len() >= MOST_STEPS || self.depth >= DEEPEST => {
+            None if self.steps >= MOST_STEPS || self.depth >= DEEPEST => {
                 self.gave_up = true;
                 Vec::new()
             }
@@ -133,6 +146,11 @@ impl<'a> Walk<'a> {
     }
 
     fn shapes(&mut self, old: &View<'a>, new: &View<'a>) -> Vec<Difference> {
+        if self.steps >= MOST_STEPS {
+            self.gave_up = true;
+            return Vec::new();
+        }
+        self.steps += 1;
         let mut differences: Vec<_> = rules::compare(old, new).into_iter().map(here).collect();
         differences.extend(self.members(old, new));
         for (keyword, step) in [("items", "[]"), ("additionalProperties", ".*")] {

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::report::list;
 use super::{Entry, Record};
 use crate::contract::{Access, Rate};
+use crate::plan::SkipReason;
 
 /// The subject of the findings that concern no single tool.
 const SERVER: &str = "the server";
@@ -67,13 +68,14 @@ struct Records<'a> {
 }
 
 impl Changes {
-    /// A new crate has no changes, but what it leaves out is news.
+    /// A new crate has no changes, but what it leaves out unasked is news.
     pub fn between(old: Option<&Record>, new: &Record) -> Self {
         let mut changes = Self::default();
         let known = old.map(Record::names).unwrap_or_default();
         for (route, reason) in &new.left_out {
             let was_mentioned = old.is_some_and(|old| old.left_out.contains_key(route));
-            if !was_mentioned && !known.contains_key(route) {
+            let is_news = old.is_some() || !is_deliberate(reason);
+            if is_news && !was_mentioned && !known.contains_key(route) {
                 let id = new.left_out_ids.get(route);
                 let operation = id.map_or_else(|| route.clone(), |id| format!("{id} ({route})"));
                 changes.left_out.push((operation, reason.clone()));
@@ -110,7 +112,7 @@ impl Changes {
                     old,
                     new,
                 }),
-                None => added.push((name, new.access)),
+                None => added.push((name, new)),
             }
         }
 
@@ -120,19 +122,23 @@ impl Changes {
             let reason = reason.map_or("no longer in the spec", String::as_str);
             self.note(name, [Effect::Breaks.saying(format!("removed ({reason})"))]);
         }
-        added.sort_by_key(|(_, access)| Reverse(*access));
-        for (name, access) in added {
-            let effect = if access == Access::Read {
-                Effect::Neutral
-            } else {
-                Effect::Widens
-            };
-            self.note(
-                name,
-                [effect.saying(format!("new {} tool", access.as_str()))],
-            );
-        }
+        self.note_added(old, added);
         pairs
+    }
+
+    fn note_added(&mut self, old: &Record, mut added: Vec<(&String, &Entry)>) {
+        let kept_out = old.left_out.iter().filter(|(_, why)| is_deliberate(why));
+        let kept_out: BTreeMap<_, _> = kept_out.map(|(it, why)| (literals(it), why)).collect();
+        added.sort_by_key(|(_, entry)| Reverse(entry.access));
+        for (name, entry) in added {
+            let text = format!("new {} tool", entry.access.as_str());
+            let finding = match (kept_out.get(&literals(&entry.route)), entry.access) {
+                (Some(reason), _) => Effect::Widens.saying(format!("{text} (was {reason})")),
+                (None, Access::Read) => Effect::Neutral.saying(text),
+                (None, _) => Effect::Widens.saying(text),
+            };
+            self.note(name, [finding]);
+        }
     }
 
     fn compare(&mut self, records: Records<'_>, pairs: Vec<Pair<'_>>) {
@@ -177,6 +183,17 @@ fn only_in<'a, T: Ord + ?Sized + 'a>(
 ) -> impl Iterator<Item = &'a T> {
     let others: BTreeSet<&T> = others.into_iter().collect();
     these.into_iter().filter(move |item| !others.contains(item))
+}
+
+/// Whether it is the annotations that leave an operation out.
+fn is_deliberate(reason: &str) -> bool {
+    let deliberate = [SkipReason::Denied, SkipReason::NotAllowed];
+    deliberate.iter().any(|it| it.to_string() == reason)
+}
+
+/// A route without the names of its placeholders, which the API never sees.
+fn literals(route: &str) -> Vec<&str> {
+    route.split(['{', '}']).step_by(2).collect()
 }
 
 fn compare_limit(limit: &str, old: Option<Rate>, new: Option<Rate>) -> Option<Finding> {

@@ -84,6 +84,24 @@ fn a_change_inside_a_recursive_schema_is_found_once() {
 }
 
 #[test]
+fn unions_that_branch_without_end_are_given_up() {
+    let nested = |leaf: &str| {
+        let level = |number: usize| json!({"$ref": format!("#/$defs/{number}")});
+        let mut shared = json!({"0": {"type": leaf}});
+        for number in 0..40 {
+            let list = json!({"type": "array", "items": level(number)});
+            shared[(number + 1).to_string()] = json!({"oneOf": [level(number), list]});
+        }
+        record(&json!({"arguments": {"a": level(40)}}), &shared)
+    };
+    let found = findings(&nested("string"), &nested("integer"));
+    assert!(
+        found.contains("Breaks") && found.contains("nest too far"),
+        "{found}"
+    );
+}
+
+#[test]
 fn a_weaker_guard_widens_access() {
     let cases = "
         {access: danger} => {} => Widens: lost its danger flag, and asks for no confirmation

@@ -1,7 +1,7 @@
 //! Changes to one tool: its route, its guards and what it returns.
 
 use super::Effect::{Breaks, Neutral, Widens};
-use super::{Effect, Finding, Pair, Records, arguments, compare_limit, only_in};
+use super::{Effect, Finding, Pair, Records, arguments, compare_limit, literals, only_in};
 use crate::contract::{Access, DEFAULT_COST, Policy, Repetition};
 use crate::record::Entry;
 
@@ -24,14 +24,13 @@ pub(super) fn compare(records: Records<'_>, pair: Pair<'_>) -> Vec<Finding> {
 }
 
 fn route(old: &Entry, new: &Entry) -> Option<Finding> {
-    // Every other piece is the name of a placeholder, which the API never sees.
-    let [before, after] = [old, new].map(|entry| entry.route.split(['{', '}']).step_by(2));
+    let [before, after] = [old, new].map(|entry| literals(&entry.route));
     let effect = if new.access == Access::Read {
         Neutral
     } else {
         Widens
     };
-    (!before.eq(after)).then(|| effect.saying(format!("now calls {}", new.route)))
+    (before != after).then(|| effect.saying(format!("now calls {}", new.route)))
 }
 
 fn access(old: Access, new: Access) -> Option<Finding> {
