@@ -14,9 +14,17 @@ const WIDEST_COLUMN: usize = 48;
 
 pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
     let mut yaml = Yaml::default();
+    let has_reads = entries
+        .values()
+        .flatten()
+        .any(|entry| entry.access() == Access::Read);
+    let about_reads = match has_reads {
+        true => " Reads are on: delete the lines that you do not need.",
+        false => "",
+    };
     yaml.note(
         0,
-        "Only these operations become tools. Reads are on: delete the lines that you do not need.",
+        format!("Only these operations become tools.{about_reads}"),
     );
     yaml.note(
         0,
@@ -34,10 +42,6 @@ pub(super) fn section(plan: &Plan, entries: &Entries<'_>) -> Yaml {
         );
     }
     // Only between brackets can a list hold nothing but comments.
-    let has_reads = entries
-        .values()
-        .flatten()
-        .any(|entry| entry.access() == Access::Read);
     let (opening, before, after) = if has_reads {
         ("allow:", "- ", "")
     } else {
