@@ -82,21 +82,26 @@ def show(what: str, figure: str) -> None:
     print(f"- {what}: {figure}", flush=True)
 
 
-def release(name: str, spec: Path, annotations: Path | None = None) -> Path:
-    return build(generate(name, spec, annotations), name, release=True, target=RELEASE_TARGET)
+def release(crate: Path) -> Path:
+    return build(crate, crate.name, release=True, target=RELEASE_TARGET)
+
+
+def stripe_spec() -> Path:
+    return corpus() / "stripe.com.json"
 
 
 def measure_builds() -> None:
-    shutil.rmtree(RELEASE_TARGET, ignore_errors=True)
+    for folder in (RELEASE_TARGET, CACHE / "crates"):
+        shutil.rmtree(folder, ignore_errors=True)
     example = generate("helpdesk-mcp", HELPDESK / "openapi.yaml", HELPDESK / "openapi.mcp.yaml")
     github = generate("github-mcp", github_spec())
     run("cargo", "fetch", cwd=example)
     peer = seconds(lambda: peers.install_rmcp_openapi("--force"))
     show("`cargo install rmcp-openapi-server`", f"{peer:.0f} s")
-    ours = seconds(lambda: build(example, "helpdesk-mcp", release=True, target=RELEASE_TARGET))
+    ours = seconds(lambda: release(example))
     show("Cold release build of the example", f"{ours:.0f} s ({ours / peer:.0%} of that)")
 
-    rebuild = partial(build, github, "github-mcp", release=True, target=RELEASE_TARGET)
+    rebuild = partial(release, github)
     added = seconds(rebuild)
     show("GitHub's tools on top", f"{added:.1f} s ({added / ours:.0%} of the example)")
     changed = write(HOME / "changed.yaml", "version: 1\ntools: {issues/get: {summary: [title]}}\n")
@@ -159,6 +164,10 @@ def items_spec() -> Path:
     }
     spec = {"openapi": "3.0.3", "info": {"title": "Items", "version": "1"}, "paths": paths}
     return write(HOME / "items.json", json.dumps(spec))
+
+
+def items_crate() -> Path:
+    return generate("items-mcp", items_spec(), write(HOME / "limits.yaml", LIMITS))
 
 
 def cpu_seconds(pid: int) -> float:
@@ -225,7 +234,7 @@ def measure_ours_alone(items: peers.Start, github: peers.Start) -> None:
 
 def column(prepare: Callable[[Path], peers.Start]) -> dict[str, str]:
     figures: dict[str, str] = {}
-    for name, spec in (("GitHub", github_spec()), ("Stripe", corpus() / "stripe.com.json")):
+    for name, spec in (("GitHub", github_spec()), ("Stripe", stripe_spec())):
         try:
             figures |= start_up(name, prepare(spec))
         except (SystemExit, OSError) as failure:
@@ -237,12 +246,17 @@ def measure_servers(*, with_peers: bool) -> None:
     def answer(method: str, target: str, _: bytes) -> bytes:
         return LARGE_REPLY if (method, target.rstrip("?")) == ("GET", "/items") else SMALL_REPLY
 
+    # All are generated before any is built, so that cargo compiles the runtime once.
+    crates = {
+        items_spec(): items_crate(),
+        github_spec(): generate("github-mcp", github_spec()),
+        stripe_spec(): generate("stripe-mcp", stripe_spec()),
+    }
     with mock_api(answer) as api, state_folder() as state:
 
         def ours(spec: Path) -> peers.Start:
-            name = f"{spec.stem.removeprefix('api.').partition('.')[0]}-mcp"
-            limits = write(HOME / "limits.yaml", LIMITS) if spec == items_spec() else None
-            binary = release(name, spec, limits)
+            name = crates[spec].name
+            binary = release(crates[spec])
             return lambda: Client([binary], settings(name, base_url=api, state_dir=state))
 
         columns = {OURS: column(ours)}

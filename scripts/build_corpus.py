@@ -71,7 +71,9 @@ def check(spec: Path) -> None:
     crate = generate(NAME, spec)
     server = build(crate, NAME)
     with state_folder() as state:
-        listed = run(server, "list", "--json", env=settings(NAME, base_url=LOOPBACK, state_dir=state))
+        listed = run(
+            server, "list", "--json", env=settings(NAME, base_url=LOOPBACK, state_dir=state)
+        )
     recorded = json.loads((crate / "generated" / "tools.json").read_text())["tools"]
     if len(json.loads(listed)["tools"]) != len(recorded):
         raise SystemExit("`list` does not print the tools that were generated")

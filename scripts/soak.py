@@ -17,7 +17,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from benchmark import HOME, ITEM, LIMITS, items_spec, release, write
+from benchmark import ITEM, items_crate, release
 from common import memory_mb, mock_api, settings, state_folder
 from peers import free_port, wait_for_port
 
@@ -86,7 +86,7 @@ def visit(port: int, index: int, until: float) -> tuple[int, int]:
 
 
 def main(seconds: float) -> None:
-    binary = release(NAME, items_spec(), write(HOME / "limits.yaml", LIMITS))
+    binary = release(items_crate())
     item, page = json.dumps(ITEM).encode(), json.dumps([ITEM] * 100).encode()
     with (
         mock_api(
