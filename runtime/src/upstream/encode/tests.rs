@@ -156,6 +156,7 @@ fn an_object_cannot_pose_as_other_parameters() {
             parameter("user_id", "query", "form", true),
             parameter("deep[owner]", "query", "form", true),
         ],
+        "reserved": ["admin"],
     });
     for name in [
         "api_key",
@@ -166,6 +167,7 @@ fn an_object_cannot_pose_as_other_parameters() {
         "limit",
         "mode",
         "_method",
+        "admin",
     ] {
         assert_refused(
             prepare(request.clone(), &json!({"filter": {name: 1}})),

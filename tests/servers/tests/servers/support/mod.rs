@@ -25,3 +25,15 @@ pub async fn until(what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let waited = tokio::time::timeout(PATIENCE, waiting).await;
     assert!(waited.is_ok(), "gave up waiting until {what}");
 }
+
+/// The Redis to test on. Without one, it says that `test` is skipped.
+pub fn redis_url(test: &str) -> Option<String> {
+    let url = std::env::var("TEST_REDIS_URL").ok();
+    let url = url.filter(|_| cfg!(feature = "redis"));
+    if url.is_none() {
+        // Unlike `eprintln!`, this gets past the test runner's capture.
+        let note = format!("\nSKIPPED: {test}. It needs `--all-features` and TEST_REDIS_URL.\n");
+        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
+    }
+    url
+}

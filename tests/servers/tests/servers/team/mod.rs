@@ -2,6 +2,7 @@
 
 mod callers;
 mod issuer;
+mod replicas;
 mod tokens;
 mod transport;
 

@@ -7,7 +7,6 @@ mod fleet;
 mod model;
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -20,7 +19,7 @@ use self::api::{Books, TIMEOUT};
 use self::fleet::{Fleet, Kind};
 use self::model::{Job, Model, Notes};
 use super::{CREDENTIAL, server, shop};
-use crate::support::Site;
+use crate::support::{Site, redis_url};
 
 const SHORT_RUN: usize = 600;
 const JOBS_AT_ONCE: usize = 200;
@@ -47,13 +46,8 @@ async fn two_processes_on_sqlite_keep_every_guarantee() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn two_replicas_on_redis_keep_every_guarantee() {
-    let Some(url) = env::var("TEST_REDIS_URL")
-        .ok()
-        .filter(|_| cfg!(feature = "redis"))
-    else {
-        // Unlike `eprintln!`, this is not captured by the test harness.
-        let note = b"\nSKIPPED: the fault test on Redis. It needs `--features redis` and TEST_REDIS_URL.\n";
-        return std::io::stderr().write_all(note).unwrap();
+    let Some(url) = redis_url("the fault test on Redis") else {
+        return;
     };
     let writes = setting("FAULT_TEST_WRITES", SHORT_RUN);
     run(Ledger::On, Kind::Http, &url, writes)
