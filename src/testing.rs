@@ -22,9 +22,10 @@ pub(crate) fn yaml(text: &str) -> Value {
 
 /// An API whose one operation takes `body`. A schema refers to one of `shared` as `#/NAME`.
 pub(crate) fn api_taking(body: &Value, shared: &Value) -> Api {
+    let content = json!({"application/json": {"schema": body}});
     let spec = json!({
         "openapi": "3.0.3",
-        "paths": {"/": {"post": {"requestBody": {"content": {"application/json": {"schema": body}}}}}},
+        "paths": {"/": {"post": {"requestBody": {"content": content}}}},
         "components": {"schemas": shared},
     });
     normalise::from_text(&spec.to_string().replace("\"#/", "\"#/components/schemas/")).unwrap()

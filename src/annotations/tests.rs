@@ -197,9 +197,14 @@ proptest! {
 
     #[test]
     fn every_operation_has_a_selector_of_its_own(
-        ids in prop::collection::btree_map(r"GET /[a*/#? \\]{0,4}", r"(tag:|GET /)?[a* \\]{0,2}", 1..8),
+        ids in prop::collection::btree_map(
+            r"GET /[a*/#? \\]{0,4}",
+            r"(tag:|GET /)?[a* \\]{0,2}",
+            1..8,
+        ),
     ) {
-        let operations: Vec<_> = ids.iter().map(|(route, id)| (route.as_str(), id.as_str(), "a")).collect();
+        let operations = ids.iter().map(|(route, id)| (route.as_str(), id.as_str(), "a"));
+        let operations: Vec<_> = operations.collect();
         let api = api(&operations);
         let index = Index::new(&api);
         for position in 0..operations.len() {

@@ -131,7 +131,8 @@ impl Read for VariableName {
         Self::parse(text.strip_prefix("env:").unwrap_or(&text).trim()).or_else(|| {
             node.refuse(
                 "this is not the name of an environment variable",
-                "Write a name such as `TICKET_TOKEN`, without `$`. The secret stays out of this file.",
+                "Write a name such as `TICKET_TOKEN`, without `$`. \
+                 The secret stays out of this file.",
             )
         })
     }

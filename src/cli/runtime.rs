@@ -1,4 +1,4 @@
-//! The runtime's sources. They are embedded here, so that editing them does not rebuild the library.
+//! The runtime's sources, embedded here so that editing them does not rebuild the library.
 
 use include_dir::{Dir, include_dir};
 

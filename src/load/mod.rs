@@ -1,4 +1,4 @@
-//! Reads specs and annotations from files and URLs. All of the generator's input comes through here.
+//! Reads specs and annotations from files and URLs.
 
 mod fetch;
 mod json;

@@ -102,7 +102,7 @@ fn keys_of(context: &Context<'_>, requirement: &SecurityRequirement) -> Option<V
     Some(keys)
 }
 
-/// Some specs ask for two flows of one OAuth server together, but a request has one `Authorization`.
+/// A request has one `Authorization`, but some specs ask for two OAuth flows together.
 fn one_authorization_each(keys: Vec<Key>) -> Vec<Vec<Key>> {
     let rivals: Vec<_> = keys.iter().filter(|key| key.is_authorization()).collect();
     if rivals.len() < 2 {

@@ -106,7 +106,8 @@ mod tests {
 
     #[test]
     fn spreads_the_outer_objects_only() {
-        let value = json!({"a": {"b": {"c": {"d": {"e": 1, "f": {}}}, "g": [{"h": "\u{202e}"}, 2]}, "i": {}}});
+        let inner = json!({"c": {"d": {"e": 1, "f": {}}}, "g": [{"h": "\u{202e}"}, 2]});
+        let value = json!({"a": {"b": inner, "i": {}}});
         let expected = r#"{
   "a": {
     "b": {

@@ -72,7 +72,7 @@ const KEYWORDS: [(&str, Rule); 21] = [
     ("maxProperties", COUNT),
 ];
 
-/// A schema for the values that fit both `schema` and `narrowing`, or what is wrong with the latter.
+/// A schema for the values that fit both `schema` and `narrowing`, or the latter's fault.
 ///
 /// A constraint that could never apply is an error, since it is a guard that does not guard.
 pub fn narrow(schema: &Value, narrowing: &Value, schemas: &Schemas) -> Result<Value, String> {

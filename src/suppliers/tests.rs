@@ -39,9 +39,13 @@ fn check(operations: &[Declared], hint: &str, suppliers: &[&str]) {
 
 fn requiring(name: &str, description: &str) -> Value {
     let schema = json!({"type": "string"});
-    json!({"parameters": [
-        {"name": name, "in": "query", "required": true, "description": description, "schema": schema},
-    ]})
+    json!({"parameters": [{
+        "name": name,
+        "in": "query",
+        "required": true,
+        "description": description,
+        "schema": schema,
+    }]})
 }
 
 fn replying(schema: Value) -> Value {
@@ -107,7 +111,8 @@ fn ids_outside_of_the_path_go_by_name_or_description() {
     let schema = json!({"type": "object", "required": ["parent_goat_id"], "properties": {
         "parent_goat_id": {"type": "integer"},
     }});
-    let body = json!({"requestBody": {"required": true, "content": {"application/json": {"schema": schema}}}});
+    let content = json!({"application/json": {"schema": schema}});
+    let body = json!({"requestBody": {"required": true, "content": content}});
     for (operations, hint) in [
         (with("POST /births add", body), "parent_goat_id from goats."),
         (

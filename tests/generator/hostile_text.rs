@@ -17,7 +17,10 @@ use serde_json::{Value, json};
 use crate::support::Folder;
 
 /// Opens with a letter, so that it always leaves a doc comment, as the harmless text does.
-const TEXT: &str = r#"x([\\"'`{}<>|#*_\[\]()!$;= \n\r\t\x00\x1b\u{85}\u{202e}\u{2028}]|\*/|-->|\{\{|r#|[a-c]|.){0,40}"#;
+const TEXT: &str = concat!(
+    r#"x([\\"'`{}<>|#*_\[\]()!$;= \n\r\t\x00\x1b\u{85}\u{202e}\u{2028}]"#,
+    r"|\*/|-->|\{\{|r#|[a-c]|.){0,40}",
+);
 const NAME: &str = "self|crate|type|group|types|con|lib|rest|[a_1]{1,3}";
 
 fn field(name: &str, description: &str, kind: FieldType) -> Field {
@@ -161,7 +164,8 @@ proptest! {
         let names = Vec::from_iter(names);
         let (hostile, harmless) = (files(&names, &text), files(&names, "x"));
         prop_assert!(hostile.keys().eq(harmless.keys()));
-        prop_assert_eq!(hostile.keys().filter(|path| path.ends_with("/mod.rs")).count(), names.len());
+        let modules = hostile.keys().filter(|path| path.ends_with("/mod.rs"));
+        prop_assert_eq!(modules.count(), names.len());
         for (path, file) in &hostile {
             check(path, &file.text, &harmless[path].text);
         }

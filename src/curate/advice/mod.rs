@@ -53,26 +53,24 @@ fn no_tools(plan: &Plan) -> Option<String> {
 fn without_credential(plan: &Plan) -> Option<String> {
     let names = some_of(plan.without_credential.iter(), MOST_NAMED);
     let remedy = "Say with `auth` how the API takes credentials.";
-    (!plan.without_credential.is_empty()).then(|| {
-        format!("No credential is sent by {names}: the spec's scheme is unsupported or undefined. {remedy}")
-    })
+    let cause = "the spec's scheme is unsupported or undefined";
+    (!plan.without_credential.is_empty())
+        .then(|| format!("No credential is sent by {names}: {cause}. {remedy}"))
 }
 
 fn key_in_body(plan: &Plan) -> Option<String> {
-    plan.service
-        .credentials
-        .iter()
-        .find_map(|(variable, credential)| {
-            let Credential::ApiKey { name, .. } = credential else {
-                return None;
-            };
-            let asks = |tool: &&Tool| tool.input.iter().any(|it| it.required && it.name == *name);
-            let tool = &plan.tools.iter().find(asks)?.name;
-            Some(format!(
-                "The model is asked for the credential `{name}` (in {tool}). Bind it: \
+    let mut credentials = plan.service.credentials.iter();
+    credentials.find_map(|(variable, credential)| {
+        let Credential::ApiKey { name, .. } = credential else {
+            return None;
+        };
+        let asks = |tool: &&Tool| tool.input.iter().any(|it| it.required && it.name == *name);
+        let tool = &plan.tools.iter().find(asks)?.name;
+        Some(format!(
+            "The model is asked for the credential `{name}` (in {tool}). Bind it: \
              `params: {{{name}: {{from: \"env:{variable}\"}}}}`."
-            ))
-        })
+        ))
+    })
 }
 
 fn unbound(plan: &Plan) -> Option<String> {
@@ -99,7 +97,10 @@ fn too_many(plan: &Plan) -> Option<String> {
     };
     let number = listed.tools.len();
     (number > MOST_EASILY_TOLD_APART).then(|| {
-        format!("{number} tools are listed, and models choose badly among more than {MOST_EASILY_TOLD_APART}. {remedy}")
+        format!(
+            "{number} tools are listed, and models choose badly among more than \
+            {MOST_EASILY_TOLD_APART}. {remedy}"
+        )
     })
 }
 

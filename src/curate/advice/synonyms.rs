@@ -52,7 +52,7 @@ fn sense(name: &str) -> Option<(&'static [Meaning], String)> {
 fn meanings(word: &str, opens_a_plural: bool) -> Option<&'static [Meaning]> {
     Some(match word {
         "describe" | "fetch" | "get" | "load" | "read" | "retrieve" | "show" => &[Meaning::Get],
-        // `list_users` is `get_users`, but `list_user` is not `get_user`, nor `users_list` `users_get`.
+        // `list_users` is `get_users`, but `list_user` is not `get_user`.
         "list" if opens_a_plural => &[Meaning::Get],
         "list" => &[],
         "find" | "lookup" | "query" => &[Meaning::Get, Meaning::Search],

@@ -171,7 +171,10 @@ fn credentials_that_the_server_does_not_supply_are_named() {
                 "operationId": "ring",
                 "summary": "Sound the office bell",
                 "security": [{"main": []}],
-                "requestBody": {"required": true, "content": {"application/json": {"schema": schema}}},
+                "requestBody": {
+                    "required": true,
+                    "content": {"application/json": {"schema": schema}},
+                },
             }),
         )]);
         spec["components"] = json!({"securitySchemes": {"main": scheme}});

@@ -13,7 +13,11 @@ pub(super) fn section(api: &Api, plan: &Plan, entries: &Entries<'_>) -> Yaml {
     let all = identity::unbound(entries.values().flatten().map(|entry| entry.tool));
     let mut yaml = Yaml::default();
     if !all.is_empty() {
-        yaml.note(0, "These arguments seem to say whom a call is for. Once bound, the model cannot choose them.");
+        yaml.note(
+            0,
+            "These arguments seem to say whom a call is for. \
+             Once bound, the model cannot choose them.",
+        );
         yaml.note(
             0,
             "Over HTTP, \"claim:sub\" takes the value from each caller's token.",
@@ -37,7 +41,10 @@ fn write(yaml: &mut Yaml, api: &Api, plan: &Plan, unbound: &Unbound<'_>) {
         let route = tool.route();
         return yaml.note(
             2,
-            format!("Bind {argument} tool by tool. A rule for all could not reach into the body of {route}."),
+            format!(
+                "Bind {argument} tool by tool. \
+                 A rule for all could not reach into the body of {route}."
+            ),
         );
     }
     let source = yaml::scalar(&format!("env:{}", unbound.variable(plan)));

@@ -146,9 +146,15 @@ fn summaries_keep_what_tells_and_what_pages() {
         (item.clone(), Some("id title state created_at")),
         (list.clone(), Some("id title state created_at")),
         (
-            json!({"properties": {"total": {}, "@odata.nextLink": {}, "meta": object("id page"), "orders": list}}),
+            json!({"properties": {
+                "total": {},
+                "@odata.nextLink": {},
+                "meta": object("id page"),
+                "orders": list,
+            }}),
             Some(
-                r"total @odata\.nextLink meta orders.id orders.title orders.state orders.created_at",
+                "total @odata\\.nextLink meta \
+                 orders.id orders.title orders.state orders.created_at",
             ),
         ),
         (
@@ -156,15 +162,29 @@ fn summaries_keep_what_tells_and_what_pages() {
             Some("id next results.id results.title results.state results.created_at"),
         ),
         (
-            json!({"properties": {"id": {}, "shop": object("url name"), "user": object("id url login"), "bulk": list}}),
+            json!({"properties": {
+                "id": {},
+                "shop": object("url name"),
+                "user": object("id url login"),
+                "bulk": list,
+            }}),
             Some("id user.login shop.name"),
         ),
         (
-            json!({"properties": {"id": {}, "links": {}, "attributes": object("name colour price")}}),
+            json!({"properties": {
+                "id": {},
+                "links": {},
+                "attributes": object("name colour price"),
+            }}),
             Some("id attributes.name attributes.price"),
         ),
         (
-            json!({"properties": {"id": {}, "plan": {"enum": ["a", "b"]}, "object": {"enum": ["a"]}, "customer": {"anyOf": [{"type": "string"}, item]}}}),
+            json!({"properties": {
+                "id": {},
+                "plan": {"enum": ["a", "b"]},
+                "object": {"enum": ["a"]},
+                "customer": {"anyOf": [{"type": "string"}, item]},
+            }}),
             Some("id customer plan"),
         ),
         (object("id name state"), None),
@@ -240,7 +260,8 @@ proptest! {
     ) {
         let mut spec = spec_with(operations.clone());
         spec["info"]["title"] = json!(title);
-        spec["tags"] = operations.iter().map(|(_, it)| json!({"name": it["tags"][0], "description": title})).collect();
+        let tag = |(_, it): &(_, Value)| json!({"name": it["tags"][0], "description": title});
+        spec["tags"] = operations.iter().map(tag).collect();
         let api = api_of(&spec);
         let file = init(&api).unwrap();
         prop_assert!(!file.contains(|c| c != '\n' && text::is_invisible(c)), "{}", file);
@@ -249,8 +270,10 @@ proptest! {
             prop_assert_eq!(plan::default_access(&api.operations[tool.operation]), Access::Read);
             prop_assert_eq!(tool.definition.shape.summary, None);
         }
-        let suggested = file.lines().filter(|line| ["# read", "# write", "# danger"].iter().any(|it| line.contains(it)));
-        prop_assert_eq!(plan_of(&api, &switch_on(&file, "")).tools.len(), suggested.count(), "{}", file);
+        let marks = ["# read", "# write", "# danger"];
+        let suggested = file.lines().filter(|line| marks.iter().any(|it| line.contains(it)));
+        let all_on = plan_of(&api, &switch_on(&file, ""));
+        prop_assert_eq!(all_on.tools.len(), suggested.count(), "{}", file);
     }
 }
 

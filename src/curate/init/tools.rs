@@ -34,7 +34,11 @@ const SUMMARIES: &str =
 pub(super) fn section(api: &Api, entries: &Entries<'_>) -> Yaml {
     let entries = || entries.values().flatten();
     let mut yaml = Yaml::default();
-    yaml.note(0, "Rules for single tools. Add a `name` and a `description` where the spec's would not help a model.");
+    yaml.note(
+        0,
+        "Rules for single tools. \
+         Add a `name` and a `description` where the spec's would not help a model.",
+    );
     yaml.line(0, "tools:");
     for (guard, note) in GUARDS {
         let guarded = entries().filter(|entry| entry.guard == Some(guard));

@@ -93,7 +93,8 @@ mod tests {
         #[test]
         fn any_text_reads_back_as_itself(text in awkward_text()) {
             let (key, items, comment) = (scalar(&text), list([&text]), comment(&text));
-            let file = File::parse("test", format!("{comment}\n{key}: {items}  {comment}\n")).unwrap();
+            let written = format!("{comment}\n{key}: {items}  {comment}\n");
+            let file = File::parse("test", written).unwrap();
             prop_assert_eq!(file.value, json!({&text: [&text]}));
         }
     }

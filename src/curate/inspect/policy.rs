@@ -35,7 +35,8 @@ fn confirmation(tool: &Tool) -> &'static str {
         (Access::Read, _) => "It only reads, and needs no confirmation.",
         (Access::Write, _) => "It changes data without a confirmation.",
         (Access::Danger, false) => {
-            "Each call is confirmed: by a person if the host can ask, else by the model with a token."
+            "Each call is confirmed: by a person if the host can ask, \
+             else by the model with a token."
         }
         (Access::Danger, true) => {
             "Each call is confirmed by a person. A host that cannot ask is refused."

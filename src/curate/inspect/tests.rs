@@ -77,7 +77,8 @@ fn the_detail_puts_the_rules_in_words() {
                 "(allows low, normal and high)",
                 "hidden from the model source always \"assistant\"",
                 "leave the server: id, status.",
-                "may take 30s, and is retried up to 2 times, but only if the API cannot have acted.",
+                "may take 30s, and is retried up to 2 times, \
+                 but only if the API cannot have acted.",
             ][..],
         ),
         (
@@ -117,9 +118,11 @@ proptest! {
 
     #[test]
     fn no_spec_steers_the_terminal(text in awkward_text()) {
-        let parameter = json!({"name": format!("{text}user_id"), "in": "query", "schema": {"enum": [text]}});
+        let name = format!("{text}user_id");
+        let parameter = json!({"name": name, "in": "query", "schema": {"enum": [text]}});
+        let operation = json!({"operationId": text, "summary": text, "parameters": [parameter]});
         let api = api_with([
-            (format!("GET /a{text}"), json!({"operationId": text, "summary": text, "parameters": [parameter]})),
+            (format!("GET /a{text}"), operation),
             (format!("GET /b{text}"), json!({"parameters": [{"$ref": format!("#/{text}/x")}]})),
         ]);
         let plan = plan_of(&api, "version: 1");

@@ -16,7 +16,8 @@ const LIMIT: &str = "name: limit\nin: query";
 
 fn spec_with_parameter(reference: &str) -> String {
     format!(
-        "openapi: 3.0.3\nservers: [{{url: ../v1}}]\npaths: {{/a: {{get: {{parameters: [$ref: '{reference}']}}}}}}"
+        "openapi: 3.0.3\nservers: [{{url: ../v1}}]\n\
+         paths: {{/a: {{get: {{parameters: [$ref: '{reference}']}}}}}}"
     )
 }
 
@@ -66,9 +67,19 @@ fn redirect(location: &str) -> String {
 #[test]
 fn references_are_relative_to_their_own_file() {
     let folder = folder(&[
-        ("api.yaml", b"openapi: 3.1.0\npaths: {/a: {$ref: 'my paths/a.yaml'}}\nid: {type: integer}"),
-        ("my paths/a.yaml", b"get: {parameters: [$ref: '#/x-p']}\nx-p: {name: p, in: query, schema: {$ref: ../node.json}}"),
-        ("node.json", br##"{"properties": {"next": {"$ref": "#"}, "id": {"$ref": "./api.yaml#/id"}}}"##),
+        (
+            "api.yaml",
+            b"openapi: 3.1.0\npaths: {/a: {$ref: 'my paths/a.yaml'}}\nid: {type: integer}",
+        ),
+        (
+            "my paths/a.yaml",
+            b"get: {parameters: [$ref: '#/x-p']}\n\
+              x-p: {name: p, in: query, schema: {$ref: ../node.json}}",
+        ),
+        (
+            "node.json",
+            br##"{"properties": {"next": {"$ref": "#"}, "id": {"$ref": "./api.yaml#/id"}}}"##,
+        ),
     ]);
     let api = api(&path(&folder, "api.yaml"), &[]);
     assert_eq!(parameter(&api), "p");

@@ -220,7 +220,9 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn any_text_is_read_or_refused_with_a_place(text in "([-:?,\\[\\]{}#&*!|>'\"%\t\n ]|a|1|<<|: |&a |\\*a|---){0,30}") {
+    fn any_text_is_read_or_refused_with_a_place(
+        text in "([-:?,\\[\\]{}#&*!|>'\"%\t\n ]|a|1|<<|: |&a |\\*a|---){0,30}",
+    ) {
         if let Err(error) = File::parse("a.yaml", &text) {
             prop_assert!(error.place.is_some());
         }

@@ -79,7 +79,8 @@ fn keywords_are_read_as_they_were_meant() {
 
 #[test]
 fn a_property_is_never_a_keyword() {
-    let body = "properties: {title: {type: string}, type: {type: string}, $ref: {type: string}, description: {type: string}}";
+    let body = "properties: {title: {type: string}, type: {type: string}, \
+        $ref: {type: string}, description: {type: string}}";
     check(
         body,
         "{}",
@@ -138,7 +139,8 @@ fn a_closed_schema_is_opened_only_where_it_is_extended() {
 
 #[test]
 fn a_read_only_property_is_not_required() {
-    let shared = "{Id: {type: integer, readOnly: true}, A: {properties: {id: {$ref: '#/Id'}}, required: [id]}}";
+    let shared = "{Id: {type: integer, readOnly: true}, \
+        A: {properties: {id: {$ref: '#/Id'}}, required: [id]}}";
     check(
         "allOf: [$ref: '#/A', required: [id, name]]",
         shared,

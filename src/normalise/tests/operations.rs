@@ -8,7 +8,10 @@ use crate::testing::yaml;
 fn every_operation_is_listed() {
     let api = openapi(
         "paths:
-          /a: {get: {operationId: 7, deprecated: 'true'}, query: {}, additionalOperations: {COPY: {}, 'A B': {}}}
+          /a:
+            get: {operationId: 7, deprecated: 'true'}
+            query: {}
+            additionalOperations: {COPY: {}, 'A B': {}}
           b: {$ref: '#/x-item'}
           /c: {$ref: '#/nowhere'}
           /d: {get: oops, parameters: [], x-note: {}}
@@ -247,7 +250,8 @@ fn pasted_json_schemas_keep_their_own_references() {
     let rest = "x-a: {$id: 'urn:a', $defs: {N: {$anchor: n, type: integer}}}";
     for reference in ["#/$defs/N", "#n", "urn:a#/$defs/N"] {
         let api = openapi(&format!(
-            "paths: {{/: {{get: {{parameters: [{{name: p, in: query, schema: {{$ref: '{reference}'}}}}]}}}}}}\n{rest}"
+            "paths: {{/: {{get: {{parameters: [{{name: p, in: query, \
+             schema: {{$ref: '{reference}'}}}}]}}}}}}\n{rest}"
         ));
         assert_eq!(
             api.schemas.values().collect::<Vec<_>>(),

@@ -51,7 +51,8 @@ fn servers_become_urls() {
             vec!["/v1", "https://a.test"],
         ),
         (
-            "servers: [{url: 'https://{a}.test:{p}/{v}', variables: {p: {default: 8443}, v: {enum: [v2]}}}]",
+            "servers: [{url: 'https://{a}.test:{p}/{v}', \
+             variables: {p: {default: 8443}, v: {enum: [v2]}}}]",
             vec!["https://{a}.test:8443/v2"],
         ),
         (
@@ -112,9 +113,8 @@ fn security_schemes_of_both_generations_are_read() {
         assert_eq!(api.security_schemes["s"].kind, expected);
     }
     let api = openapi("securityDefinitions: {s: {type: apiKey, in: body, name: k}}");
-    assert!(
-        matches!(&api.security_schemes["s"].kind, SecurityKind::Broken(why) if why.contains("`body`"))
-    );
+    let scheme = &api.security_schemes["s"].kind;
+    assert!(matches!(scheme, SecurityKind::Broken(why) if why.contains("`body`")));
 }
 
 #[test]

@@ -138,7 +138,8 @@ fn binds_a_parameter_wherever_it_appears() {
 
 #[test]
 fn narrows_both_schemas_and_rewords() {
-    let rules = "tools: {createTicket: {params: {title: {schema: {maxLength: 20}, description: Short <t>.}}}}";
+    let rules = "tools: {createTicket: {params: \
+        {title: {schema: {maxLength: 20}, description: Short <t>.}}}}";
     let definition = desk_tool(rules, "createTicket").definition;
     let validator =
         jsonschema::validator_for(&definition.full_schema["properties"]["title"]).unwrap();
@@ -194,7 +195,8 @@ fn refuses_params_that_cannot_take_effect() {
 
 #[test]
 fn never_leaves_a_field_inside_a_whole_body_unbound() {
-    let list = "requestBody: {content: {application/json: {schema: {type: array, items: {properties: {user: {}}}}}}}";
+    let list = "requestBody: {content: {application/json: \
+        {schema: {type: array, items: {properties: {user: {}}}}}}}";
     let spec = spec(
         &[
             ("PUT /one", &operation(&["query user"])),
@@ -238,7 +240,10 @@ proptest! {
 
     #[test]
     fn no_value_is_lost_to_a_clash(
-        values in prop::collection::btree_set("(query|cookie|body) (\\$?(body_)?a[\\[$]?|a{70}[ab]|[^\\s\\pC]{1,30})", 0..10),
+        values in prop::collection::btree_set(
+            "(query|cookie|body) (\\$?(body_)?a[\\[$]?|a{70}[ab]|[^\\s\\pC]{1,30})",
+            0..10,
+        ),
     ) {
         let values: Vec<_> = values.iter().map(String::as_str).collect();
         let schema = only_tool("PUT /a", &operation(&values), "").definition.full_schema;

@@ -96,7 +96,8 @@ fn marks_files_and_keeps_encodings() {
 
 #[test]
 fn a_file_in_a_union_of_parts_can_still_be_sent() {
-    let content = "{schema: {oneOf: [{properties: {file: {type: string, format: binary}}}, {properties: {url: {}}}]}}";
+    let content = "{schema: {oneOf: [{properties: {file: {type: string, format: binary}}}, \
+        {properties: {url: {}}}]}}";
     let definition = with_body(&[(PARTS, content)], "");
     let properties = &definition.full_schema["properties"]["body"]["properties"];
     assert_eq!(properties["file"]["x-binary"], true);

@@ -86,7 +86,8 @@ fn fills_parameters_that_carry_a_credential() {
     check(SCHEMES, api_key, "", "[]", &["api_key"]);
     check("", &header("authorization"), "", "[[AUTHORIZATION]]", &[]);
     check("", api_key, "", "[[API_KEY], []]", &[]);
-    let beside_oauth = "security: [{oauth: []}], parameters: [{name: app-api-key, in: header}, {name: access_token, in: query}]";
+    let beside_oauth = "security: [{oauth: []}], \
+        parameters: [{name: app-api-key, in: header}, {name: access_token, in: query}]";
     check(
         SCHEMES,
         beside_oauth,

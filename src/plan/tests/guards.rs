@@ -138,7 +138,8 @@ fn a_shared_binding_leaves_no_way_round() {
     let bind = "defaults: {params: {user: {value: me}}}";
     let narrow = |name: &str, how: &str| {
         format!(
-            "{bind}\ntools: {{'POST /b': {{params: {{{name}: {{schema: {{properties: {{user: {how}}}}}}}}}}}}}"
+            "{bind}\ntools: {{'POST /b': {{params: \
+             {{{name}: {{schema: {{properties: {{user: {how}}}}}}}}}}}}}"
         )
     };
     let map = body(

@@ -88,8 +88,9 @@ fn check_refused(spec: &str, cases: &[(&str, &str)]) {
             .err()
             .unwrap_or_default();
         let shown: Vec<_> = mistakes.iter().map(ToString::to_string).collect();
+        let is_wanted = |text: &str| text.starts_with("api.mcp.yaml:") && text.contains(wanted);
         assert!(
-            matches!(shown.as_slice(), [only] if only.contains(wanted) && only.starts_with("api.mcp.yaml:")),
+            matches!(shown.as_slice(), [only] if is_wanted(only)),
             "{annotations}\nshould give {wanted:?}, but gave {shown:#?}"
         );
     }

@@ -40,7 +40,10 @@ fn puts_the_prefix_before_a_name_once() {
     let annotations = "
 allow: 'tag:tickets'
 groups: {Ticket: {match: 'tag:tickets'}}
-tools: {createTicket: {name: create}, getTicket: {name: ticket_show}, listTickets: {name: ticketsAll}}";
+tools:
+  createTicket: {name: create}
+  getTicket: {name: ticket_show}
+  listTickets: {name: ticketsAll}";
     assert_eq!(
         names_of(&planned(DESK, annotations)),
         [
@@ -183,7 +186,8 @@ proptest! {
     fn names_are_valid_unique_and_free_of_the_order(mut operations in operations()) {
         let names = names_by_route(&operations, BTreeMap::new());
         for name in names.values() {
-            prop_assert!((1..=64).contains(&name.len()) && !BUILT_IN_TOOLS.contains(&name.as_str()));
+            prop_assert!((1..=64).contains(&name.len()));
+            prop_assert!(!BUILT_IN_TOOLS.contains(&name.as_str()));
             prop_assert!(name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_')), "{name}");
         }
         prop_assert_eq!(names.values().collect::<BTreeSet<_>>().len(), operations.len());

@@ -6,12 +6,14 @@ fn polling(rule: &str) -> String {
 
 #[test]
 fn connects_a_job_to_the_tool_that_reports_on_it() {
-    let rule = "operation: getJob, arguments: {id: job}, status: state, done: ok, failed: [bad, 0], interval: 2s";
+    let rule = "operation: getJob, arguments: {id: job}, \
+        status: state, done: ok, failed: [bad, 0], interval: 2s";
     let background = desk_tool(&polling(rule), "startExport")
         .definition
         .policy
         .background;
-    let wanted = "{tool: job, arguments: [[id, job]], status: state, done: [ok], failed: [bad, 0], interval_ms: 2000}";
+    let wanted = "{tool: job, arguments: [[id, job]], \
+        status: state, done: [ok], failed: [bad, 0], interval_ms: 2000}";
     assert_eq!(as_json(background.unwrap().poll), yaml(wanted));
 }
 
@@ -86,7 +88,11 @@ resources:
 
 #[test]
 fn takes_the_arguments_of_a_prompt_from_its_text() {
-    let annotations = r#"prompts: {triage: {text: 'Sort {id} as {"a": 1}, {tone}, {id}', arguments: {tone: {required: false}}}}"#;
+    let annotations = r#"
+        prompts:
+          triage:
+            text: 'Sort {id} as {"a": 1}, {tone}, {id}'
+            arguments: {tone: {required: false}}"#;
     let prompt = planned(DESK, annotations).service.prompts.remove(0);
     let arguments: Vec<_> = prompt
         .arguments

@@ -58,7 +58,8 @@ fn the_output_schema_names_the_fields_but_binds_only_success() {
     );
     let data = "{properties: {items: {items: {properties: {price: {description: integer}}}}}}";
     let wanted = format!(
-        "{{type: object, required: [success], properties: {{success: {{type: boolean}}, data: {data}}}}}"
+        "{{type: object, required: [success], \
+         properties: {{success: {{type: boolean}}, data: {data}}}}}"
     );
     assert_eq!(as_json(definition.output_schema), yaml(&wanted));
 }
@@ -70,7 +71,8 @@ fn every_result_fits_the_output_schema() {
         .output_schema;
     let validator = jsonschema::validator_for(&as_json(schema)).unwrap();
     let results = [
-        "{success: true, data: {items: [{id: T-7, created: 1, created_iso: x}, null]}, omitted: {items: 3}}",
+        "{success: true, data: {items: [{id: T-7, created: 1, created_iso: x}, null]}, \
+         omitted: {items: 3}}",
         "{success: true, data: {items: '[REDACTED]'}}",
         "{success: true, data: null, task_id: t}",
         "{success: false, error_code: NOT_FOUND, message: m, retryable: false}",

@@ -32,7 +32,8 @@ fn says_why_an_operation_is_skipped() {
     };
     assert!(matches!(
         reasons("deny: getOrder").as_slice(),
-        [SkipReason::Denied, SkipReason::Deprecated, SkipReason::Broken(cause)] if cause.contains("nowhere")
+        [SkipReason::Denied, SkipReason::Deprecated, SkipReason::Broken(cause)]
+            if cause.contains("nowhere")
     ));
     assert_eq!(
         reasons("allow: ['*Ticket*', 'get*']\ndeny: broken"),
@@ -47,7 +48,8 @@ fn refuses_what_would_let_a_guard_fall_off() {
         &[
             (
                 "version: 1\ndeny: [deleteTickets]",
-                "api.mcp.yaml:2:8: `deleteTickets` matches no operation\n  help: Did you mean `deleteTicket`?",
+                "api.mcp.yaml:2:8: `deleteTickets` matches no operation\n  \
+                 help: Did you mean `deleteTicket`?",
             ),
             ("allow: ['tag:ticket']", "`tag:tickets`"),
             ("allow: [tickets]", "`tag:tickets`"),
@@ -73,7 +75,8 @@ fn refuses_what_would_let_a_guard_fall_off() {
 
 #[test]
 fn reports_all_mistakes_in_the_order_of_the_file() {
-    let annotations = "tools:\n  getTicket: {summary: [idd]}\n  getOrder: {params: {x: {value: 1}}}\ndeny: [gone]";
+    let annotations = "tools:\n  getTicket: {summary: [idd]}\n  \
+        getOrder: {params: {x: {value: 1}}}\ndeny: [gone]";
     let mistakes = attempt(DESK, annotations, &Options::default()).unwrap_err();
     let lines: Vec<_> = mistakes
         .iter()
@@ -159,7 +162,8 @@ fn keeps_the_default_of_a_limit_that_is_not_given() {
     let limits = planned(DESK, "limits: {calls: none, budget: 10/h}")
         .service
         .limits;
-    let wanted = "{calls: null, writes: {amount: 60, period_ms: 60000}, budget: {amount: 10, period_ms: 3600000}}";
+    let wanted = "{calls: null, writes: {amount: 60, period_ms: 60000}, \
+        budget: {amount: 10, period_ms: 3600000}}";
     assert_eq!(as_json(limits), yaml(wanted));
 }
 

@@ -32,22 +32,33 @@ fn check(cases: &str, wrap: impl Fn(Value) -> Record) {
 #[test]
 fn an_argument_is_compared_at_any_depth() {
     let cases = "
-        {enum: [x, y]} => {enum: [x, z]} => Breaks: `a` no longer accepts `y`; Neutral: `a` also accepts `z`
+        {enum: [x, y]} => {enum: [x, z]} \
+            => Breaks: `a` no longer accepts `y`; Neutral: `a` also accepts `z`
         {type: string} => {type: string, enum: [x]} => Breaks: `a` now accepts only `x`
         {type: integer} => {type: number} => Neutral: `a` also takes number
         {type: number} => {type: integer} => Breaks: `a` now takes integer, no longer number
-        {type: [string, 'null']} => {type: string} => Breaks: `a` now takes string, no longer string or null
+        {type: [string, 'null']} => {type: string} \
+            => Breaks: `a` now takes string, no longer string or null
         {maxLength: 9} => {maxLength: 5} => Breaks: `a` now has maxLength 5 (was 9)
         {minimum: 2} => {minimum: 1} => Neutral: `a` now has minimum 1 (was 2)
         {} => {pattern: x} => Breaks: `a` has a new pattern rule
         {maxItems: 1} => {} => Neutral: `a` no longer has a maxItems
         {} => {additionalProperties: false} => Breaks: `a` no longer accepts other members
-        {items: {properties: {b: {}}}} => {items: {properties: {b: {}}, required: [b]}} => Breaks: `a[].b` is now required
-        {properties: {b: {}}} => {properties: {c: {}}, required: [c]} => Breaks: `a.b` is gone; Breaks: `a.c` is new and required
-        {properties: {b: {}, c: {}, d: {}}} => {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} => Breaks: `a.d` is gone; Breaks: `a` must now fit one of 2 narrower forms
-        {anyOf: [{required: [b]}, {required: [c]}]} => {anyOf: [{required: [b]}, {required: [c, d]}]} => Breaks: `a.d` is now required
-        {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} => {anyOf: [{properties: {b: {}}}, {properties: {c: {required: [d, e]}}}]} => Breaks: `a.c.d` is now required; Breaks: `a.c.e` is now required
-        {anyOf: [{const: x}, {enum: [y, z]}]} => {anyOf: [{enum: [y]}, {const: x}]} => Breaks: `a` no longer accepts `z`
+        {items: {properties: {b: {}}}} => {items: {properties: {b: {}}, required: [b]}} \
+            => Breaks: `a[].b` is now required
+        {properties: {b: {}}} => {properties: {c: {}}, required: [c]} \
+            => Breaks: `a.b` is gone; Breaks: `a.c` is new and required
+        {properties: {b: {}, c: {}, d: {}}} \
+            => {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} \
+            => Breaks: `a.d` is gone; Breaks: `a` must now fit one of 2 narrower forms
+        {anyOf: [{required: [b]}, {required: [c]}]} \
+            => {anyOf: [{required: [b]}, {required: [c, d]}]} \
+            => Breaks: `a.d` is now required
+        {anyOf: [{properties: {b: {}}}, {properties: {c: {}}}]} \
+            => {anyOf: [{properties: {b: {}}}, {properties: {c: {required: [d, e]}}}]} \
+            => Breaks: `a.c.d` is now required; Breaks: `a.c.e` is now required
+        {anyOf: [{const: x}, {enum: [y, z]}]} => {anyOf: [{enum: [y]}, {const: x}]} \
+            => Breaks: `a` no longer accepts `z`
     ";
     check(cases, |schema| {
         record(&json!({"arguments": {"a": schema}}), &json!({}))
@@ -109,9 +120,13 @@ fn a_weaker_guard_widens_access() {
         {} => {access: danger} => Breaks: is now a danger tool, and asks for confirmation
         {policy: {human_only: true}} => {} => Widens: no longer insists that a person confirms
         {policy: {scopes: [admin]}} => {} => Widens: no longer needs the scope `admin`
-        {policy: {rate_limit: {amount: 5, period_ms: 9}}} => {policy: {rate_limit: {amount: 5, period_ms: 1}}} => Widens: has a looser rate limit
-        {bound: {user: {env: U}}} => {arguments: {user: {}}} => Widens: no longer binds `user`; Neutral: `user` is new
-        {redact: [phone]} => {reveal: [token]} => Widens: no longer redacts `phone`; Widens: now reveals `token`
+        {policy: {rate_limit: {amount: 5, period_ms: 9}}} \
+            => {policy: {rate_limit: {amount: 5, period_ms: 1}}} \
+            => Widens: has a looser rate limit
+        {bound: {user: {env: U}}} => {arguments: {user: {}}} \
+            => Widens: no longer binds `user`; Neutral: `user` is new
+        {redact: [phone]} => {reveal: [token]} \
+            => Widens: no longer redacts `phone`; Widens: now reveals `token`
         {summary: {id: any}} => {} => Widens: lost its summary, and returns every field
         {} => {route: POST /b} => Widens: now calls POST /b
         {route: 'PUT /{a}'} => {route: 'PUT /{b}'} =>
@@ -123,8 +138,10 @@ fn a_weaker_guard_widens_access() {
 fn a_lost_field_breaks_callers() {
     let cases = "
         {summary: {id: any, name: any}} => {summary: {id: any}} => Breaks: no longer returns `name`
-        {summary: {id: integer}} => {summary: {id: string}} => Breaks: returns `id`: string, no longer integer
-        {reply: [id, name]} => {reply: [id, age]} => Breaks: no longer returns `name`; Neutral: now also returns `age`
+        {summary: {id: integer}} => {summary: {id: string}} \
+            => Breaks: returns `id`: string, no longer integer
+        {reply: [id, name]} => {reply: [id, age]} \
+            => Breaks: no longer returns `name`; Neutral: now also returns `age`
         {arguments: {a: {}}} => {} => Breaks: `a` is gone
     ";
     check(cases, |members| record(&members, &json!({})));
@@ -133,9 +150,12 @@ fn a_lost_field_breaks_callers() {
 #[test]
 fn the_server_as_a_whole_is_compared() {
     let cases = "
-        {base_url: 'https://a'} => {base_url: 'https://b'} => Widens: now sends requests and credentials to `https://b`
-        {} => {limits: {calls: {amount: 600, period_ms: 60000}}} => Widens: no longer has a limit on writes
-        {} => {variables: [{name: KEY, purpose: '', secret: true, required: true}]} => Breaks: now needs `KEY`
+        {base_url: 'https://a'} => {base_url: 'https://b'} \
+            => Widens: now sends requests and credentials to `https://b`
+        {} => {limits: {calls: {amount: 600, period_ms: 60000}}} \
+            => Widens: no longer has a limit on writes
+        {} => {variables: [{name: KEY, purpose: '', secret: true, required: true}]} \
+            => Breaks: now needs `KEY`
     ";
     check(cases, |server| {
         serde_json::from_value(json!({"server": server})).unwrap()

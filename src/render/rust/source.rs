@@ -67,19 +67,16 @@ pub(super) fn prose(text: &str, indent: usize) -> Literal {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::testing::seeded())]
 
         #[test]
-        fn wrapping_keeps_every_character(text in r#"( {1,3}|[a-z]{1,9}|[\\"\n\r\t\x00]|.){0,200}"#) {
+        fn wrapping_keeps_every_character(
+            text in r#"( {1,3}|[a-z]{1,9}|[\\"\n\r\t\x00]|.){0,200}"#,
+        ) {
             let literal: syn::LitStr = syn::parse_str(&prose(&text, 4).to_string()).unwrap();
             prop_assert_eq!(literal.value(), text);
         }

@@ -60,7 +60,8 @@ fn an_argument_keeps_to_what_hosts_accept() {
             "{type: string}",
         ),
         (
-            "{type: string, pattern: '\\p{L}', description: 'A name. For more information, see [x](y).'}",
+            "{type: string, pattern: '\\p{L}', \
+             description: 'A name. For more information, see [x](y).'}",
             "{type: string, description: A name.}",
         ),
         (
@@ -76,8 +77,10 @@ fn an_argument_keeps_to_what_hosts_accept() {
             "{type: [string, integer]}",
         ),
         (
-            "oneOf: [required: [a], {properties: {b: {type: string}}, required: [b]}]\n    type: object",
-            "{type: object, anyOf: [{type: object}, {type: object, properties: {b: {type: string}}, required: [b]}]}",
+            "oneOf: [required: [a], {properties: {b: {type: string}}, required: [b]}]\n    \
+             type: object",
+            "{type: object, anyOf: [{type: object}, \
+             {type: object, properties: {b: {type: string}}, required: [b]}]}",
         ),
     ] {
         let schema = portable(
@@ -113,7 +116,9 @@ fn the_budget_goes_to_required_and_top_level_arguments_first() {
     let body = "
         required: [b]
         properties:
-          a: {description: The optional one., properties: {x: {type: string, description: The inner one.}}}
+          a:
+            description: The optional one.
+            properties: {x: {type: string, description: The inner one.}}
           b: {description: The required one., type: string}";
     let details = [
         "/b/description",

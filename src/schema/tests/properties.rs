@@ -31,7 +31,8 @@ fn value() -> impl Strategy<Value = Value> {
 
 fn schema() -> impl Strategy<Value = Value> {
     let sensible = choice(
-        "[type: string, type: integer, type: object, type: array, type: [number, 'null'], nullable: true,
+        "[type: string, type: integer, type: object, type: array, type: [number, 'null'],
+          nullable: true,
           readOnly: true, required: [a], enum: [a, '2'], $ref: '#/A', $ref: '#/B', maxLength: 0,
           additionalProperties: false, discriminator: a, pattern: ^a]",
     );

@@ -86,7 +86,8 @@ fn requests_share_only_what_they_need() {
         B: {type: string, writeOnly: true, default: x}
         C: {type: string}";
     let (schema, schemas) = read("$ref: '#/A'", shared);
-    let expected = "{A: {type: object, properties: {b: {$ref: '#/$defs/B'}, c: {}}}, B: {type: string, format: password}}";
+    let expected = "{A: {type: object, properties: {b: {$ref: '#/$defs/B'}, c: {}}}, \
+        B: {type: string, format: password}}";
     assert_eq!(json!(schema::shared([&schema], &schemas)), yaml(expected));
 }
 
@@ -162,7 +163,11 @@ fn fields_are_found_through_arrays_and_unions() {
 #[test]
 fn secrets_are_found_on_every_route() {
     let shared = "
-        Team: {properties: {lead: {$ref: '#/User'}, users: {items: {$ref: '#/User'}}, parent: {$ref: '#/Team'}}}
+        Team:
+          properties:
+            lead: {$ref: '#/User'}
+            users: {items: {$ref: '#/User'}}
+            parent: {$ref: '#/Team'}
         User: {properties: {pin: {$ref: '#/Secret'}, name: {}}}
         Secret: {format: password}";
     for (reply, expected) in [
@@ -183,7 +188,8 @@ fn secrets_are_found_on_every_route() {
 
 #[test]
 fn unix_times_are_found_near_the_root() {
-    let shared = "A: {properties: {at: {format: unix-time}, a: {$ref: '#/A'}, id: {anyOf: [type: string, $ref: '#/A']}}}";
+    let shared = "A: {properties: {at: {format: unix-time}, a: {$ref: '#/A'}, \
+        id: {anyOf: [type: string, $ref: '#/A']}}}";
     let (schema, schemas) = read("items: {$ref: '#/A'}", shared);
     let times = UnixTimes::new(&schemas).paths(&schema);
     let paths: Vec<_> = times.into_iter().map(|time| time.path.join(".")).collect();
