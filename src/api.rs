@@ -10,17 +10,15 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::contract::{Encoding, Place};
+use crate::http;
 
 /// Schemas by NAME, which others refer to as `#/$defs/NAME`. A name is made of `A-Za-z0-9_.-`.
 pub type Schemas = BTreeMap<String, Value>;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Api {
-    /// The spec's file or URL, for messages.
-    pub source: String,
     pub title: String,
     pub version: String,
-    pub description: String,
     pub tags: Vec<Tag>,
     /// URLs with their variables filled in. One that is relative was resolved against the spec's
     /// URL if it has one. A variable without a default stays as `{name}`.
@@ -39,13 +37,7 @@ pub struct Tag {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct SecurityScheme {
-    pub description: String,
-    pub kind: SecurityKind,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum SecurityKind {
+pub enum SecurityScheme {
     ApiKey {
         place: Place,
         name: String,
@@ -137,10 +129,27 @@ pub struct Field {
 pub struct Reply {
     /// `200`, `2XX` or `default`.
     pub status: String,
-    /// The names of its headers.
-    pub headers: Vec<String>,
     /// Only replies that may be a success (2xx and `default`) keep their schemas.
     pub content: Vec<Content>,
+}
+
+impl Api {
+    /// The signature of the operation at `position`, unless that is broken.
+    pub fn signature(&self, position: usize) -> Option<&Signature> {
+        self.operations.get(position)?.signature.as_ref().ok()
+    }
+
+    /// The signatures of the operations that are not broken.
+    pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
+        self.operations.iter().flat_map(|it| &it.signature)
+    }
+}
+
+impl Operation {
+    /// As in `GET /tickets/{id}`.
+    pub fn route(&self) -> String {
+        http::route(&self.method, &self.path)
+    }
 }
 
 impl Signature {
@@ -152,17 +161,31 @@ impl Signature {
             .iter()
             .filter(move |reply| is_2xx(reply) || (!has_2xx && reply.status == "default"))
     }
+
+    pub fn success_content(&self) -> impl Iterator<Item = &Content> {
+        self.successes().flat_map(|reply| &reply.content)
+    }
+
+    /// The first schema that a success has for JSON.
+    pub fn json_reply(&self) -> Option<&Value> {
+        let mut json = self.success_content().filter(|content| content.is_json());
+        json.find_map(|content| content.schema.as_ref())
+    }
+
+    /// The body's schema under each media type that has one.
+    pub fn body_schemas(&self) -> impl Iterator<Item = &Value> {
+        let content = self.body.iter().flat_map(|body| &body.content);
+        content.filter_map(|content| content.schema.as_ref())
+    }
 }
 
 impl Content {
     /// The media type in lower case and without parameters.
     pub fn essence(&self) -> String {
-        let essence = self.media_type.split(';').next().unwrap_or_default();
-        essence.trim().to_ascii_lowercase()
+        http::essence(&self.media_type)
     }
 
     pub fn is_json(&self) -> bool {
-        let essence = self.essence();
-        essence.ends_with("/json") || essence.ends_with("+json")
+        http::is_json(&self.media_type)
     }
 }

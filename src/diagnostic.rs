@@ -1,6 +1,7 @@
 //! Errors for the person who runs the generator: where, why, and what to do about it.
 
 use std::fmt::{self, Write};
+use std::path::Path;
 
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
 const LEAST_LIKENESS: f64 = 0.5;
@@ -67,6 +68,14 @@ impl Place {
             line: Some(line),
             column: Some(column),
         }
+    }
+
+    pub fn of_path(path: &Path) -> Self {
+        Self::file(path.display().to_string())
+    }
+
+    pub fn mistake(&self, cause: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(cause).at(self.clone())
     }
 }
 

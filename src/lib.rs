@@ -1,4 +1,8 @@
 //! Generates a Rust MCP server from an OpenAPI spec and its annotations.
+//!
+//! A pipeline with I/O only at its ends: [`load`] reads a spec, [`normalise`] makes an
+//! [`api::Api`] of it, [`plan`] applies the [`annotations`], [`render`] gives a crate's files as
+//! text, and [`mod@write`] brings a folder in line with them.
 
 #[path = "../runtime/src/contract/mod.rs"]
 pub mod contract;
@@ -12,10 +16,14 @@ pub mod normalise;
 pub mod plan;
 pub mod record;
 pub mod render;
-pub mod schema;
-pub mod suppliers;
 pub mod text;
 pub mod write;
+
+mod digest;
+mod http;
+mod json;
+mod schema;
+mod suppliers;
 
 #[cfg(test)]
 mod testing;

@@ -13,14 +13,7 @@ use crate::diagnostic::{Diagnostic, Place};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Located<T> {
     pub value: T,
-
     pub place: Place,
-}
-
-impl Place {
-    pub fn mistake(&self, cause: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(cause).at(self.clone())
-    }
 }
 
 impl<T> Located<T> {

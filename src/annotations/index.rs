@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use super::Selector;
-use super::selector::{Glob, Pattern, template};
+use super::selector::{Glob, Pattern};
 use crate::api::{Api, Operation};
 use crate::diagnostic::nearest;
+use crate::http::template;
 
 /// Positions among the API's operations, in ascending order.
 type Positions<'a> = HashMap<&'a str, Vec<usize>>;
@@ -104,9 +105,7 @@ impl<'a> Index<'a> {
                 .filter_map(|it| it.id.clone())
                 .chain(tags())
                 .collect(),
-            Pattern::Route(..) => operations
-                .map(|it| format!("{} {}", it.method, it.path))
-                .collect(),
+            Pattern::Route(..) => operations.map(Operation::route).collect(),
         };
         nearest(selector.as_str(), known.iter().map(String::as_str)).map(str::to_owned)
     }

@@ -26,7 +26,7 @@ pub use field::*;
 pub use index::Index;
 pub use model::*;
 pub use rules::*;
-pub use selector::{Selector, template};
+pub use selector::Selector;
 pub use values::*;
 
 /// The newest format that this generator reads.

@@ -2,8 +2,9 @@
 
 use super::containers::{List, Located, Named};
 use super::node::{Node, Read, mapping, written_as};
-use super::{HeaderName, HeaderValue, Limit, Rules, Scope, Selector, VariableName, is_token};
+use super::{HeaderName, HeaderValue, Limit, Rules, Scope, Selector, VariableName};
 use crate::contract::{Credential, Listing, Place};
+use crate::http::is_token;
 
 mapping! {
     /// What to serve of an OpenAPI spec, and under which guards.

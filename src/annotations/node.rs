@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, Place, nearest};
+use crate::json::pointer_step;
 use crate::load::File;
+use crate::text::truth;
 
 pub(super) trait Read: Sized {
     /// `None` once a mistake has been reported.
@@ -113,7 +115,7 @@ impl<'a> Node<'a> {
     pub(super) fn members(&self) -> impl Iterator<Item = (&'a str, Self)> {
         let members = self.value.as_object().into_iter().flatten();
         members.map(|(key, value)| {
-            let step = key.replace('~', "~0").replace('/', "~1");
+            let step = pointer_step(key);
             (key.as_str(), self.child(&step, Some(key), value))
         })
     }
@@ -149,14 +151,6 @@ pub(super) fn scalar_text(value: &Value) -> Option<String> {
 pub(super) fn whole_number(text: &str) -> Option<u64> {
     let digits = text.strip_suffix(".0").unwrap_or(text);
     digits.replace('_', "").parse().ok()
-}
-
-pub(super) fn truth(text: &str) -> Option<bool> {
-    match text.to_ascii_lowercase().as_str() {
-        "true" | "yes" | "on" => Some(true),
-        "false" | "no" | "off" => Some(false),
-        _ => None,
-    }
 }
 
 /// Declares a struct whose fields are the keys of a mapping, for the reader and the JSON Schema.

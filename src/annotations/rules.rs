@@ -201,7 +201,9 @@ fn merge_deeply(earlier: &mut Map<String, Value>, later: &Map<String, Value>) {
     for (key, value) in later {
         match (earlier.get_mut(key), value) {
             (Some(Value::Object(earlier)), Value::Object(later)) => merge_deeply(earlier, later),
-            _ => drop(earlier.insert(key.clone(), value.clone())),
+            _ => {
+                earlier.insert(key.clone(), value.clone());
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::node::{Node, Read, scalar_text, written_as};
+use crate::http::template;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Selector(String);
@@ -145,11 +146,6 @@ impl PathGlob {
         };
         fits(&self.segments, path) || fits(without_slash, path.strip_suffix('/').unwrap_or(path))
     }
-}
-
-/// A key of `paths` without its query or fragment.
-pub fn template(key: &str) -> &str {
-    key.split_once(['?', '#']).map_or(key, |(path, _)| path)
 }
 
 /// Matches without recursion. Only the last wildcard ever needs to take more.

@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::node::{Node, Read, mapping, truth, whole_number, written_as};
+use super::node::{Node, Read, mapping, whole_number, written_as};
 use crate::contract::{Listing, Rate, Source};
+use crate::http::is_token;
+use crate::text::truth;
 
 /// Far beyond any real use, and far from overflowing a clock.
 const LONGEST_TIME: Duration = Duration::from_secs(366 * 24 * 60 * 60);
@@ -144,12 +146,6 @@ written_as!(VariableName, |_| {"type": "string", "pattern": "^(env:)?[A-Za-z_][A
 #[derive(Debug, Clone, PartialEq, Eq, schemars::JsonSchema)]
 #[schemars(inline)]
 pub struct HeaderName(pub String);
-
-/// Whether HTTP allows `text` as the name of a header or of an authentication scheme.
-pub fn is_token(text: &str) -> bool {
-    let allowed = |c: char| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c);
-    !text.is_empty() && text.chars().all(allowed)
-}
 
 impl Read for HeaderName {
     fn read(node: &Node<'_>) -> Option<Self> {

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use openapi2mcp::annotations::Annotations;
-use openapi2mcp::diagnostic::Diagnostic;
+use openapi2mcp::diagnostic::{Diagnostic, Place};
 use openapi2mcp::record::{Changes, Record, Unreadable};
 use openapi2mcp::render::{self, RECORD};
-use openapi2mcp::write::{self, Survey, place_of};
+use openapi2mcp::write::{self, Survey};
 
 use super::arguments::Generate;
 use super::inputs::Inputs;
+use super::outcome::Outcome;
 use super::progress::Progress;
-use super::summary::Summary;
 use super::{DIFFERENT, Refusal, console, runtime};
 
 pub(super) fn run(arguments: &Generate) -> Result<ExitCode, Refusal> {
@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &Generate) -> Result<ExitCode, Refusal> {
     }
     drop(progress);
 
-    let summary = Summary {
+    let outcome = Outcome {
         arguments,
         annotations: inputs.annotations_path.as_deref(),
         root: &root,
@@ -58,8 +58,8 @@ pub(super) fn run(arguments: &Generate) -> Result<ExitCode, Refusal> {
         changes: &changes,
         survey: &survey,
     };
-    summary.page().print()?;
-    summary.warnings().iter().for_each(console::warn);
+    outcome.page().print()?;
+    outcome.warnings().iter().for_each(console::warn);
     let is_different = arguments.check && !survey.steps.is_empty();
     // The process ends here, which frees a large API's many small values at no cost.
     mem::forget((inputs, plan, record, previous));
@@ -83,7 +83,7 @@ fn previous_record(
         Some(text) => match Record::from_text(&text) {
             Ok(record) => Some(record),
             Err(Unreadable::Damaged(_)) if arguments.force => None,
-            Err(unreadable) => return Err(unreadable.explain().at(place_of(&path))),
+            Err(unreadable) => return Err(unreadable.explain().at(Place::of_path(&path))),
         },
     };
     let is_settled = inputs.annotations.is_some() || arguments.sources.no_annotations;
@@ -101,7 +101,7 @@ fn previous_record(
             "If it had, name them with --annotations. If not, add --no-annotations to this run.",
         ),
     };
-    Err(Diagnostic::new(cause).at(place_of(&path)).remedy(remedy))
+    Err(Place::of_path(&path).mistake(cause).remedy(remedy))
 }
 
 fn carry_out(survey: &Survey<'_>, root: &Path, force: bool) -> Result<(), Refusal> {

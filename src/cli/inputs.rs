@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use openapi2mcp::annotations::{self, Annotations};
 use openapi2mcp::api::Api;
-use openapi2mcp::diagnostic::Diagnostic;
+use openapi2mcp::diagnostic::{Diagnostic, Place};
 use openapi2mcp::plan::{self, Plan};
 use openapi2mcp::record::Record;
-use openapi2mcp::write::place_of;
 use openapi2mcp::{load, normalise};
 
 use super::Refusal;
@@ -41,13 +40,9 @@ impl Inputs {
         })
     }
 
-    /// The server's name, if the command line gives it this one or none.
+    /// The server's name, where `given` is that of `--name`.
     pub(super) fn name(&self, given: Option<&str>) -> Result<String, Diagnostic> {
-        let options = plan::Options {
-            name: given.map(str::to_owned),
-            ..plan::Options::default()
-        };
-        plan::package_name(&self.api, self.annotations.as_ref(), &options)
+        plan::package_name(&self.api, self.annotations.as_ref(), given)
     }
 
     pub(super) fn plan(&self, name: String, previous: Option<&Record>) -> Result<Plan, Refusal> {
@@ -102,7 +97,7 @@ pub(super) fn find_annotations(source: &str) -> Result<Option<PathBuf>, Diagnost
         (Some(first), Some(second)) => {
             let cause = format!("{} holds annotations for the same spec", second.display());
             let remedy = "Remove one of the two, or choose one with --annotations.";
-            Err(Diagnostic::new(cause).at(place_of(&first)).remedy(remedy))
+            Err(Place::of_path(&first).mistake(cause).remedy(remedy))
         }
         (only, _) => Ok(only),
     }

@@ -6,9 +6,9 @@ mod generate;
 mod init;
 mod inputs;
 mod inspect;
+mod outcome;
 mod progress;
 mod runtime;
-mod summary;
 
 use std::process::ExitCode;
 

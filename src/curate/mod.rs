@@ -13,6 +13,7 @@ pub use advice::advice;
 pub use init::{SCHEMA_FILE, init};
 pub use inspect::{detail, table};
 pub use listed::Listed;
+pub use prose::{census, count};
 
 #[cfg(test)]
 mod testing;

@@ -2,10 +2,21 @@
 
 use std::fmt::Display;
 
+use crate::contract::Access;
+use crate::plan::Tool;
+
 /// As in `1 tool` and `3 tools`.
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")
+}
+
+/// As in `7 tools (4 read, 2 write, 1 danger)`.
+pub fn census(tools: &[Tool]) -> String {
+    let [read, write, danger] = [Access::Read, Access::Write, Access::Danger]
+        .map(|access| tools.iter().filter(|tool| tool.access == access).count());
+    let tools = count(tools.len(), "tool");
+    format!("{tools} ({read} read, {write} write, {danger} danger)")
 }
 
 /// As in `a, b and c` or, past `most` items, `a, b and 7 more`.

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Marker, Parser};
 
+use crate::json::pointer_step;
+
 /// Lines and columns by JSON pointer.
 #[derive(Debug, Default)]
 pub(super) struct Positions(HashMap<String, (usize, usize)>);
@@ -64,7 +66,7 @@ impl Open {
             Awaits::ValueAt(pointer) => (pointer.clone(), Awaits::Key),
             Awaits::Key => {
                 let key = match event {
-                    Event::Scalar { value, .. } => value.replace('~', "~0").replace('/', "~1"),
+                    Event::Scalar { value, .. } => pointer_step(value),
                     _ => String::new(),
                 };
                 let pointer = format!("{}/{key}", self.pointer);

@@ -10,10 +10,7 @@ use super::resolve::{Object, Resolver, Unresolved};
 use super::schemas::Converter;
 use super::{lenient, parameter};
 use crate::api::{Body, Content, Field, Reply};
-
-const JSON: &str = "application/json";
-const FORM: &str = "application/x-www-form-urlencoded";
-const MULTIPART: &str = "multipart/form-data";
+use crate::http::{FORM, JSON, MULTIPART};
 
 /// Swagger's `consumes` or `produces`.
 pub(super) struct MediaTypes(Vec<String>);
@@ -175,20 +172,12 @@ pub(super) fn replies<'a>(
             true => tolerate(resolver.follow(value))?,
             false => resolver.follow(value).unwrap_or_default(),
         };
+        let schemas = may_succeed.then_some(&mut *schemas);
         let content = match reply.get("schema") {
-            Value::Null => tolerate(content(
-                &reply,
-                resolver,
-                may_succeed.then_some(&mut *schemas),
-            ))?,
-            schema => produces.content(may_succeed.then(|| schemas.convert(schema)).as_ref()),
+            Value::Null => tolerate(content(&reply, resolver, schemas))?,
+            schema => produces.content(schemas.map(|it| it.convert(schema)).as_ref()),
         };
-        let headers = lenient::members(reply.get("headers")).map(|(name, _)| name.to_owned());
-        replies.push(Reply {
-            status,
-            headers: headers.collect(),
-            content,
-        });
+        replies.push(Reply { status, content });
     }
     Ok(replies)
 }

@@ -4,6 +4,8 @@ use std::slice;
 
 use serde_json::{Number, Value};
 
+use crate::text::truth;
+
 /// Numbers with more characters than this are no real bound, and slow to compute with.
 const MOST_DIGITS: usize = 400;
 
@@ -19,11 +21,7 @@ pub(super) fn text(value: &Value) -> Option<String> {
 pub(super) fn flag(value: &Value) -> Option<bool> {
     match value {
         Value::Bool(flag) => Some(*flag),
-        Value::String(text) => match text.trim().to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" => Some(true),
-            "false" | "no" | "off" => Some(false),
-            _ => None,
-        },
+        Value::String(text) => truth(text.trim()),
         _ => None,
     }
 }

@@ -55,10 +55,8 @@ fn read(spec: &Spec) -> Result<Api, Diagnostic> {
         })
     });
     Ok(Api {
-        source: spec.name.clone(),
         title: info.prose("title"),
         version: info.prose("version"),
-        description: info.prose("description"),
         tags: tags.collect(),
         servers: servers::of_api(&root, spec.url.as_ref()),
         security_schemes: security::schemes(&root, &resolver),

@@ -44,9 +44,7 @@ pub(super) fn all<'a>(
             Ok(item) => operations.extend(
                 methods(&item).map(|(method, value)| reader.operation(&path, &item, method, value)),
             ),
-            Err(reason) => {
-                operations.push(header(ANY_METHOD, &path, &Object::default(), Err(reason)))
-            }
+            Err(reason) => operations.push(unreadable(ANY_METHOD, &path, reason)),
         }
     }
     Ok(operations)
@@ -65,7 +63,11 @@ fn methods<'a>(item: &Object<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> 
     standard.chain(lenient::members(item.get("additionalOperations")))
 }
 
-fn header(
+fn unreadable(method: &str, path: &str, reason: String) -> Operation {
+    described(method, path, &Object::default(), Err(reason))
+}
+
+fn described(
     method: &str,
     path: &str,
     operation: &Object<'_>,
@@ -99,7 +101,7 @@ impl<'a> Reader<'_, 'a> {
     ) -> Operation {
         let object = match self.resolver.object(value) {
             Ok(object) => object,
-            Err(reason) => return header(method, path, &Object::default(), Err(reason)),
+            Err(reason) => return unreadable(method, path, reason),
         };
         let is_word =
             !method.is_empty() && method.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
@@ -107,7 +109,7 @@ impl<'a> Reader<'_, 'a> {
             true => self.signature(path, item, &object),
             false => Err("its method is not a valid HTTP method".into()),
         };
-        let mut operation = header(method, path, &object, signature);
+        let mut operation = described(method, path, &object, signature);
         if operation.summary.is_empty() && operation.description.is_empty() {
             operation.summary = item.prose("summary");
             operation.description = item.prose("description");

@@ -7,10 +7,9 @@ use serde_json::{Value, json};
 use super::lenient;
 use super::resolve::{Object, Resolver};
 use super::schemas::Converter;
-use crate::api::{Content, Parameter};
+use crate::api::Parameter;
 use crate::contract::{Encoding, Place, Style};
-
-const FORM: &str = "application/x-www-form-urlencoded";
+use crate::http::{self, FORM};
 
 /// The value of `in`, in lower case.
 pub(super) fn location(parameter: &Object<'_>) -> String {
@@ -50,14 +49,10 @@ pub(super) fn read<'a>(
 }
 
 fn content_style(media_type: &str, otherwise: Style) -> Result<Style, String> {
-    let content = Content {
-        media_type: media_type.to_owned(),
-        ..Content::default()
-    };
     match otherwise {
-        Style::WholeQuery if content.essence() == FORM => Ok(Style::WholeQuery),
+        Style::WholeQuery if http::essence(media_type) == FORM => Ok(Style::WholeQuery),
         Style::WholeQuery => Err(format!("a whole query in {media_type} is not supported")),
-        _ if content.is_json() => Ok(Style::Json),
+        _ if http::is_json(media_type) => Ok(Style::Json),
         _ => Ok(otherwise),
     }
 }
@@ -77,13 +72,13 @@ fn placement(parameter: &Object<'_>) -> Result<(Place, Encoding), String> {
         }
         _ => {}
     }
-    let (place, style) =
-        match openapiv3::Parameter::deserialize(strict).map_err(|e| e.to_string())? {
-            openapiv3::Parameter::Query { style, .. } => (Place::Query, query_style(&style)),
-            openapiv3::Parameter::Path { style, .. } => (Place::Path, path_style(&style)),
-            openapiv3::Parameter::Header { .. } => (Place::Header, Style::Simple),
-            openapiv3::Parameter::Cookie { .. } => (Place::Cookie, Style::Form),
-        };
+    let parsed = openapiv3::Parameter::deserialize(strict);
+    let (place, style) = match parsed.map_err(|error| error.to_string())? {
+        openapiv3::Parameter::Query { style, .. } => (Place::Query, query_style(&style)),
+        openapiv3::Parameter::Path { style, .. } => (Place::Path, path_style(&style)),
+        openapiv3::Parameter::Header { .. } => (Place::Header, Style::Simple),
+        openapiv3::Parameter::Cookie { .. } => (Place::Cookie, Style::Form),
+    };
     Ok((place, encoding(parameter, style)))
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::lenient;
 use super::resolve::{Object, Resolver};
-use crate::api::{SecurityKind, SecurityRequirement, SecurityScheme};
+use crate::api::{SecurityRequirement, SecurityScheme};
 use crate::contract::Place;
 
 pub(super) fn schemes<'a>(
@@ -15,27 +15,22 @@ pub(super) fn schemes<'a>(
     resolver: &Resolver<'a>,
 ) -> IndexMap<String, SecurityScheme> {
     let components = resolver.follow(root.get("components")).unwrap_or_default();
-    let scheme = |value| match resolver.object(value) {
-        Ok(scheme) => SecurityScheme {
-            description: scheme.prose("description"),
-            kind: kind(&scheme).unwrap_or_else(SecurityKind::Broken),
-        },
-        Err(reason) => SecurityScheme {
-            description: String::new(),
-            kind: SecurityKind::Broken(reason),
-        },
+    let read = |value| {
+        let scheme = resolver.object(value).and_then(|it| read_scheme(&it));
+        scheme.unwrap_or_else(SecurityScheme::Broken)
     };
-    [
+    let declarations = [
         root.get("securityDefinitions"),
         components.get("securitySchemes"),
-    ]
-    .into_iter()
-    .flat_map(|schemes| resolver.members(schemes).unwrap_or_default())
-    .map(|(name, value)| (name.to_owned(), scheme(value)))
-    .collect()
+    ];
+    declarations
+        .into_iter()
+        .flat_map(|schemes| resolver.members(schemes).unwrap_or_default())
+        .map(|(name, value)| (name.to_owned(), read(value)))
+        .collect()
 }
 
-fn kind(scheme: &Object<'_>) -> Result<SecurityKind, String> {
+fn read_scheme(scheme: &Object<'_>) -> Result<SecurityScheme, String> {
     let lower = |key| {
         scheme
             .text(key)
@@ -43,26 +38,25 @@ fn kind(scheme: &Object<'_>) -> Result<SecurityKind, String> {
     };
     let stated = lower("type").unwrap_or_default();
     let strict = match stated.as_str() {
-        "mutualtls" => return Ok(SecurityKind::MutualTls),
+        "mutualtls" => return Ok(SecurityScheme::MutualTls),
         "basic" | "bearer" => json!({"type": "http", "scheme": stated}),
         "http" => json!({"type": "http", "scheme": scheme.get("scheme")}),
         "apikey" => json!({"type": "apiKey", "in": lower("in"), "name": scheme.text("name")}),
         "openidconnect" => json!({"type": "openIdConnect", "openIdConnectUrl": ""}),
         _ => json!({"type": stated, "flows": {}}),
     };
-    Ok(
-        match openapiv3::SecurityScheme::deserialize(strict).map_err(|e| e.to_string())? {
-            openapiv3::SecurityScheme::APIKey { location, name, .. } => SecurityKind::ApiKey {
-                place: place(&location),
-                name,
-            },
-            openapiv3::SecurityScheme::HTTP { scheme, .. } => SecurityKind::Http { scheme },
-            openapiv3::SecurityScheme::OAuth2 { .. } => SecurityKind::Oauth2 {
-                token_url: token_url(scheme),
-            },
-            openapiv3::SecurityScheme::OpenIDConnect { .. } => SecurityKind::OpenIdConnect,
+    let parsed = openapiv3::SecurityScheme::deserialize(strict);
+    Ok(match parsed.map_err(|error| error.to_string())? {
+        openapiv3::SecurityScheme::APIKey { location, name, .. } => SecurityScheme::ApiKey {
+            place: place(&location),
+            name,
         },
-    )
+        openapiv3::SecurityScheme::HTTP { scheme, .. } => SecurityScheme::Http { scheme },
+        openapiv3::SecurityScheme::OAuth2 { .. } => SecurityScheme::Oauth2 {
+            token_url: token_url(scheme),
+        },
+        openapiv3::SecurityScheme::OpenIDConnect { .. } => SecurityScheme::OpenIdConnect,
+    })
 }
 
 fn place(location: &APIKeyLocation) -> Place {
@@ -78,16 +72,17 @@ fn token_url(scheme: &Object<'_>) -> Option<String> {
     let flows = scheme.get("flows");
     let others =
         lenient::members(flows).flat_map(|(_, flow)| [&flow["refreshUrl"], &flow["tokenUrl"]]);
-    [
+    let preferred = [
         &flows["clientCredentials"]["tokenUrl"],
         scheme.get("tokenUrl"),
-    ]
-    .into_iter()
-    .chain(others)
-    .filter_map(Value::as_str)
-    .map(str::trim)
-    .find(|url| !url.is_empty())
-    .map(str::to_owned)
+    ];
+    preferred
+        .into_iter()
+        .chain(others)
+        .filter_map(Value::as_str)
+        .map(str::trim)
+        .find(|url| !url.is_empty())
+        .map(str::to_owned)
 }
 
 pub(super) fn requirements(security: &Value) -> Vec<SecurityRequirement> {

@@ -3,9 +3,10 @@
 use super::findings::Findings;
 use super::selection::Choice;
 use super::{names, words};
-use crate::annotations::{Danger, Rules, template};
+use crate::annotations::{Danger, Rules};
 use crate::api::Operation;
 use crate::contract::Access;
+use crate::http::template;
 
 const DANGER_WORDS: &[&str] = &[
     "bulk",
@@ -118,7 +119,7 @@ pub(super) struct Conduct {
 }
 
 /// The access of an operation about which annotations say nothing.
-pub fn default_access(operation: &Operation) -> Access {
+pub(crate) fn default_access(operation: &Operation) -> Access {
     judge(operation, None, &Rules::default()).access
 }
 
@@ -187,17 +188,13 @@ pub(super) fn check(choice: &Choice<'_>, rules: &Rules, findings: &mut Findings)
         .danger
         .as_ref()
         .is_some_and(|it| it.value != Danger::No);
-    if let Some(read_only) = rules
-        .read_only
-        .as_ref()
-        .filter(|it| it.value && is_dangerous)
+    if let Some(read_only) = &rules.read_only
+        && read_only.value
+        && is_dangerous
     {
         let cause = format!("`{}` has both `read_only` and `danger`", choice.route());
-        findings.report(
-            read_only
-                .mistake(cause)
-                .remedy("Remove one, or add `danger: false` here."),
-        );
+        let remedy = "Remove one, or add `danger: false` here.";
+        findings.report(read_only.mistake(cause).remedy(remedy));
     }
 }
 

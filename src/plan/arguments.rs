@@ -194,7 +194,8 @@ pub(super) fn name_all(slots: &mut [Slot<'_>], reserved: impl Iterator<Item = &'
 fn portable_name(slot: &Slot<'_>) -> String {
     let is_foreign = |c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c);
     let kept = slot.name.trim_matches(is_foreign).replace(is_foreign, "_");
-    if kept == slot.name && !kept.is_empty() || kept.contains(|c: char| c.is_ascii_alphanumeric()) {
+    let is_unchanged = kept == slot.name && !kept.is_empty();
+    if is_unchanged || kept.contains(|c: char| c.is_ascii_alphanumeric()) {
         return kept;
     }
     let transliterated = Some(words::snake(&slot.name)).filter(|name| !name.is_empty());

@@ -6,32 +6,14 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{Location, Slot};
-use super::description::sentence;
-use crate::annotations::is_token;
+use super::{LONGEST_DESCRIPTION, media};
 use crate::api::{self, Content, Schemas};
 use crate::contract::{Body, BodyArguments, BodyFormat, FieldEncoding};
+use crate::http::JSON;
 use crate::schema::{self, Kind};
 use crate::text;
 
-const FORM: &str = "application/x-www-form-urlencoded";
-
-/// The endings of the media types, beside `text/*`, whose content is text.
-const TEXT_TYPES: &[&str] = &[
-    "csv",
-    "graphql",
-    "javascript",
-    "json-seq",
-    "jsonl",
-    "jsonlines",
-    "jwt",
-    "ndjson",
-    "sql",
-    "toml",
-    "/xml",
-    "+xml",
-    "yaml",
-];
-
+/// The most properties that one of an optional body makes required, but for the first.
 const MOST_DEPENDENCIES: usize = 16;
 
 /// The content that was chosen for a body.
@@ -48,11 +30,11 @@ pub(super) struct Chosen<'a> {
 /// Takes the media type that a model fills most reliably. Of equals, the spec's first.
 pub(super) fn choose<'a>(body: &'a api::Body, schemas: &Schemas) -> Option<Chosen<'a>> {
     let options = body.content.iter().map(|content| {
-        let (media_type, format) = classify(content, schemas);
+        let format = media::format(content, schemas);
         Chosen {
             body,
             content,
-            media_type,
+            media_type: media::content_type(content, format),
             format,
             fields: BTreeMap::new(),
             is_whole: false,
@@ -70,70 +52,6 @@ pub(super) fn choose<'a>(body: &'a api::Body, schemas: &Schemas) -> Option<Chose
     options.into_iter().nth(for_files.unwrap_or(0))
 }
 
-fn classify(content: &Content, schemas: &Schemas) -> (String, BodyFormat) {
-    let essence = content.essence();
-    let kind = content
-        .schema
-        .as_ref()
-        .map_or(Kind::Any, |it| schema::kind(it, schemas));
-    let is_file = kind == Kind::String
-        && content
-            .schema
-            .as_ref()
-            .is_some_and(|it| match content.is_json() {
-                true => schema::has_binary_format(it, schemas),
-                false => schema::binary(it, schemas).is_some(),
-            });
-    let is_concrete = !essence.contains('*')
-        && essence
-            .split_once('/')
-            .is_some_and(|(kind, subtype)| is_token(kind) && is_token(subtype));
-    let format = match essence.as_str() {
-        other if other.starts_with("multipart/") => BodyFormat::Multipart,
-        _ if is_file => BodyFormat::Binary,
-        FORM if kind != Kind::String => BodyFormat::Form,
-        FORM => BodyFormat::Text,
-        _ if content.is_json() => BodyFormat::Json,
-        _ if is_text(&essence) => BodyFormat::Text,
-        other if other.contains("json") => BodyFormat::Json,
-        "*/*" | "application/*" if content.schema.is_some() => BodyFormat::Json,
-        other if !other.contains('/') => BodyFormat::Json,
-        _ => BodyFormat::Binary,
-    };
-    let fits_a_header = content
-        .media_type
-        .chars()
-        .all(|c| c == ' ' || c.is_ascii_graphic());
-    let media_type = match format {
-        BodyFormat::Multipart if is_concrete => &essence,
-        BodyFormat::Multipart => "multipart/form-data",
-        _ if is_concrete && fits_a_header => content.media_type.trim(),
-        _ if is_concrete => &essence,
-        BodyFormat::Json => "application/json",
-        BodyFormat::Text => "text/plain",
-        BodyFormat::Form | BodyFormat::Binary => "application/octet-stream",
-    };
-    (media_type.to_owned(), format)
-}
-
-fn is_text(essence: &str) -> bool {
-    essence.starts_with("text/") || TEXT_TYPES.iter().any(|it| essence.ends_with(it))
-}
-
-/// Whether any of a part's media types is neither text nor structured.
-fn is_for_files(media_types: &str) -> bool {
-    media_types
-        .to_ascii_lowercase()
-        .split(',')
-        .any(|media_type| {
-            let essence = media_type.split(';').next().unwrap_or_default().trim();
-            essence.contains('/')
-                && !is_text(essence)
-                && !essence.contains("json")
-                && essence != FORM
-        })
-}
-
 impl<'a> Chosen<'a> {
     /// The spec's schema, even where the body is given as text.
     pub(super) fn declared(&self) -> Option<&'a Value> {
@@ -144,7 +62,7 @@ impl<'a> Chosen<'a> {
     fn file(&self, name: &str, part: &Value, schemas: &Schemas) -> Option<Value> {
         schema::binary(part, schemas).or_else(|| {
             let media_types = self.content.fields.get(name)?.content_type.as_deref()?;
-            is_for_files(media_types).then(|| schema::binary_part(part, schemas))?
+            media::is_for_files(media_types).then(|| schema::binary_part(part, schemas))?
         })
     }
 
@@ -169,6 +87,7 @@ impl<'a> Chosen<'a> {
         vec![json!({"if": {"anyOf": any_given}, "then": {"allOf": conditions}})]
     }
 
+    /// The lowest is the most reliable.
     fn rank(&self) -> (u8, bool, bool) {
         let essence = self.content.essence();
         let format = match self.format {
@@ -179,15 +98,11 @@ impl<'a> Chosen<'a> {
             BodyFormat::Text => 4,
             BodyFormat::Binary => 5,
         };
-        (
-            format,
-            self.content.schema.is_none(),
-            essence != "application/json",
-        )
+        (format, self.content.schema.is_none(), essence != JSON)
     }
 
-    fn object(&self, schemas: &Schemas) -> Option<schema::Object> {
-        schema::object(self.content.schema.as_ref()?, schemas)
+    fn object(&self, schemas: &Schemas) -> Option<schema::Properties> {
+        schema::object(self.declared()?, schemas)
     }
 
     fn has_files(&self, schemas: &Schemas) -> bool {
@@ -195,7 +110,7 @@ impl<'a> Chosen<'a> {
             self.file(name, &it.schema, schemas).is_some()
         };
         self.object(schemas)
-            .is_some_and(|object| object.properties.iter().any(is_file))
+            .is_some_and(|object| object.iter().any(is_file))
     }
 
     /// The body's top-level properties if it is a plain object, else the one argument `body`.
@@ -203,18 +118,12 @@ impl<'a> Chosen<'a> {
         let has_fields = matches!(self.format, BodyFormat::Form | BodyFormat::Multipart);
         if has_fields {
             let encodings = self.content.fields.iter().map(|(name, field)| {
-                let api::Field {
-                    content_type,
-                    encoding,
-                } = field.clone();
-                (
-                    name.clone(),
-                    FieldEncoding {
-                        encoding,
-                        content_type,
-                        binary: false,
-                    },
-                )
+                let encoding = FieldEncoding {
+                    encoding: field.encoding,
+                    content_type: field.content_type.clone(),
+                    binary: false,
+                };
+                (name.clone(), encoding)
             });
             self.fields = encodings.collect();
         }
@@ -223,25 +132,21 @@ impl<'a> Chosen<'a> {
             self.is_whole = true;
             return self.whole(schemas).map(|slot| vec![slot]);
         };
-        let slots = object.properties.into_iter().map(|(name, mut property)| {
+        let slots = object.into_iter().map(|(name, mut property)| {
             if self.format == BodyFormat::Multipart
                 && let Some(file) = self.file(&name, &property.schema, schemas)
             {
                 property.schema = file;
                 self.fields.entry(name.clone()).or_default().binary = true;
             }
-            Slot::new(
-                &name,
-                Location::Property,
-                Cow::Owned(property.schema),
-                property.required,
-            )
+            let schema = Cow::Owned(property.schema);
+            Slot::new(&name, Location::Property, schema, property.required)
         });
         Ok(slots.collect())
     }
 
     fn whole(&mut self, schemas: &Schemas) -> Result<Slot<'a>, String> {
-        let declared = self.content.schema.as_ref();
+        let declared = self.declared();
         let kind = declared.map_or(Kind::Any, |it| schema::kind(it, schemas));
         let with_files = declared.and_then(|declared| self.with_files(declared, schemas));
         let schema = match (self.format, declared) {
@@ -289,23 +194,18 @@ impl<'a> Chosen<'a> {
     /// The argument's schema says nothing about a document's structure, so its description does.
     fn describe_raw(&self, schemas: &Schemas) -> String {
         const MOST_FIELDS: usize = 30;
-        let declared = self.content.schema.as_ref();
-        let fields = declared
+        let declared = self.declared();
+        let mut fields = declared
             .map(|it| schema::field_names(it, schemas))
             .unwrap_or_default();
-        let fields = fields
-            .into_iter()
-            .take(MOST_FIELDS)
-            .collect::<Vec<_>>()
-            .join(", ");
+        fields.truncate(MOST_FIELDS);
         let about = match self.body.description.as_str() {
             "" => declared.map_or("", |it| schema::description(it, schemas)),
             own => own,
         };
-        let with_fields = if fields.is_empty() {
-            fields
-        } else {
-            format!(", with the fields {fields}")
+        let with_fields = match fields.as_slice() {
+            [] => String::new(),
+            fields => format!(", with the fields {}", fields.join(", ")),
         };
         format!("Sent as {}{with_fields}. {about}", self.media_type)
     }
@@ -325,10 +225,8 @@ impl<'a> Chosen<'a> {
         for slot in properties.iter_mut().filter(|slot| slot.required) {
             slot.required = false;
             if has_others {
-                let about = sentence(&text::plain(
-                    slot.raw_description(schemas),
-                    super::LONGEST_DESCRIPTION,
-                ));
+                let about = text::plain(slot.raw_description(schemas), LONGEST_DESCRIPTION);
+                let about = text::sentence(&about);
                 slot.description = Cow::Owned(format!("Required if a body is sent. {about}"));
                 needed.push(slot.argument.clone());
             }
@@ -357,10 +255,8 @@ impl<'a> Chosen<'a> {
         let properties = slots
             .iter()
             .filter(|slot| slot.location == Location::Property);
-        let arguments = match slots
-            .iter()
-            .find(|slot| slot.location == Location::WholeBody)
-        {
+        let whole = slots.iter().find(|it| it.location == Location::WholeBody);
+        let arguments = match whole {
             Some(whole) => BodyArguments::Whole(whole.argument.clone()),
             None if self.is_whole => return None,
             None => BodyArguments::Properties(

@@ -4,7 +4,7 @@ use super::findings::Findings;
 use super::selection::Choice;
 use super::{LONGEST_DESCRIPTION, names};
 use crate::annotations::Rules;
-use crate::text;
+use crate::text::{self, one_line, sentence};
 
 /// The group, then the annotated text or else the spec's. Never empty.
 pub(super) fn describe(choice: &Choice<'_>, rules: &Rules, findings: &mut Findings) -> String {
@@ -21,11 +21,8 @@ pub(super) fn describe(choice: &Choice<'_>, rules: &Rules, findings: &mut Findin
     let length = line.chars().count();
     if length > room || length == 0 {
         let cause = format!("this description has {length} characters");
-        findings.report(
-            given
-                .mistake(cause)
-                .remedy(format!("Write from 1 to {room}.")),
-        );
+        let remedy = format!("Write from 1 to {room}.");
+        findings.report(given.mistake(cause).remedy(remedy));
     }
     opening + &line
 }
@@ -58,22 +55,4 @@ fn from_name(choice: &Choice<'_>) -> String {
         initial.make_ascii_uppercase();
     }
     format!("{words} ({route}).")
-}
-
-/// `text` with a full stop, unless it has its own.
-pub(super) fn sentence(text: &str) -> String {
-    if text.is_empty() || text.ends_with(['.', '!', '?', '…', '。', '！', '？']) {
-        text.to_owned()
-    } else {
-        format!("{}.", text.trim_end_matches([':', ',', ';']))
-    }
-}
-
-/// For text that a person wrote for the model, in which `<` or `*` is no markup.
-pub(super) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || text::is_invisible(c));
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
 }

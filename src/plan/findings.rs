@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Tool;
 use crate::diagnostic::{Diagnostic, Place};
 
 /// A suggestion may compare every operation, so a file full of stale names gets only so many.
@@ -91,4 +92,15 @@ pub(super) fn choices<'a>(kind: &str, names: impl IntoIterator<Item = &'a str>) 
         1..=MOST => format!("The {kind} are {}.", shown.join(", ")),
         _ => format!("The {kind} include {}.", shown.join(", ")),
     }
+}
+
+/// Checks that `tool` has the argument `name`, which annotations mention at `place`.
+pub(super) fn check_argument(tool: &Tool, name: &str, place: &Place) -> Result<(), Diagnostic> {
+    let names = || tool.input.iter().map(|field| field.name.as_str());
+    if names().any(|known| known == name) {
+        return Ok(());
+    }
+    let mistake = place.mistake(format!("`{}` has no argument `{name}`", tool.name));
+    let mistake = mistake.remedy(choices("arguments", names()));
+    Err(mistake.suggest(name, names()))
 }

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::findings::Findings;
 use super::tool::Draft;
-use super::{Group, description, words};
-use crate::annotations::{Annotations, template};
+use super::{Group, words};
+use crate::annotations::Annotations;
 use crate::api::{Api, Operation};
+use crate::http::template;
 use crate::text;
 
 /// Leaves a tool half of its name.
@@ -83,7 +84,7 @@ fn annotated(annotations: &Annotations, findings: &mut Findings) -> Vec<Group> {
         }
         groups.push(Group {
             name,
-            description: description::one_line(group.description.as_deref().unwrap_or_default()),
+            description: text::one_line(group.description.as_deref().unwrap_or_default()),
             annotated: true,
         });
     }

@@ -6,6 +6,7 @@ mod body;
 mod description;
 mod findings;
 mod groups;
+mod media;
 mod model;
 mod names;
 mod nested;
@@ -33,10 +34,11 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::annotations::{Annotations, Index, template};
+use crate::annotations::{Annotations, Index};
 use crate::api::Api;
 use crate::contract::variable_prefix;
 use crate::diagnostic::Diagnostic;
+use crate::http::template;
 use crate::{schema, suppliers};
 use findings::Findings;
 use schemes::Schemes;
@@ -44,7 +46,8 @@ use selection::Choice;
 use servers::Servers;
 use tool::Draft;
 
-pub use access::default_access;
+#[cfg(test)]
+pub(crate) use access::default_access;
 pub(crate) use groups::{LONGEST_PREFIX, is_meaningful};
 pub use model::*;
 pub use package::package_name;
@@ -69,7 +72,7 @@ pub fn plan(
     let no_annotations = Annotations::default();
     let annotations = annotations.unwrap_or(&no_annotations);
     let mut findings = Findings::default();
-    let name = package_name(api, Some(annotations), options);
+    let name = package_name(api, Some(annotations), options.name.as_deref());
     let name = findings.accept(name).unwrap_or_default();
     let prefix = variable_prefix(&name);
     let context = Context {

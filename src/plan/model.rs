@@ -6,6 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::contract::{Access, Definition, Service};
+use crate::http::route;
 
 /// The most characters of a description that every host accepts.
 pub const LONGEST_DESCRIPTION: usize = 1024;
@@ -79,9 +80,21 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// What identifies an operation from one run to the next, as in `GET /tickets/{id}`.
+    /// As in `GET /tickets/{id}`.
     pub fn route(&self) -> String {
         route(&self.method, &self.path)
+    }
+
+    pub fn required_arguments(&self) -> impl Iterator<Item = &str> {
+        let required = self.input.iter().filter(|field| field.required);
+        required.map(|field| field.name.as_str())
+    }
+
+    /// The description without the group that opens it.
+    pub fn description_without_group(&self) -> &str {
+        let rest = self.description.strip_prefix(&self.group);
+        let rest = rest.and_then(|rest| rest.strip_prefix(": "));
+        rest.unwrap_or(&self.description)
     }
 }
 
@@ -146,8 +159,4 @@ impl fmt::Display for SkipReason {
             Self::Broken(cause) => cause,
         })
     }
-}
-
-pub(super) fn route(method: &str, path: &str) -> String {
-    format!("{method} {path}")
 }

@@ -7,6 +7,7 @@ use super::tool::Draft;
 use super::words::{self, LONGEST_NAME};
 use crate::api::Operation;
 use crate::contract::BUILT_IN_TOOLS;
+use crate::http::without_placeholders;
 
 /// An operation's name before prefix, shortening and clashes.
 pub(super) fn own_name(operation: &Operation) -> String {
@@ -101,12 +102,6 @@ fn take_former(
     });
 }
 
-/// The API never sees the name of a placeholder, so a spec may change it freely.
-fn without_placeholders(route: &str) -> String {
-    let literals: Vec<&str> = route.split(['{', '}']).step_by(2).collect();
-    literals.join("{}")
-}
-
 fn take(draft: &mut Draft, name: String, owners: &mut HashMap<String, String>) -> bool {
     let is_free = !name.is_empty() && !owners.contains_key(&name);
     if is_free {
@@ -135,11 +130,8 @@ fn take_explicit(draft: &mut Draft, owners: &mut HashMap<String, String>, findin
             "`{name}` would name both {owner} and `{}`",
             draft.tool.route()
         );
-        findings.report(
-            given
-                .mistake(cause)
-                .remedy("Give each tool a name of its own."),
-        );
+        let remedy = "Give each tool a name of its own.";
+        findings.report(given.mistake(cause).remedy(remedy));
     } else {
         take(draft, name, owners);
     }

@@ -116,7 +116,8 @@ impl Guards<'_> {
         let remedy = match is_raw {
             true => "That body is text, which cannot be checked. Deny the operation.".to_owned(),
             false => format!(
-                "Narrow it as `{argument}: {{schema: {{properties: {{{name}: {{const: …}}}}}}}}`, \
+                "Narrow it as \
+                 `{argument}: {{schema: {{properties: {{{name}: {{const: …}}}}}}}}`, \
                  or deny the operation."
             ),
         };

@@ -1,6 +1,6 @@
 //! The name of the package and its binary.
 
-use super::{Options, words};
+use super::words;
 use crate::annotations::Annotations;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
@@ -11,13 +11,13 @@ const LONGEST_GIVEN: usize = 56;
 /// Hosts put the server's name before each tool's, and limit the two together.
 const LONGEST_FROM_TITLE: usize = 32;
 
-/// The option if there is one, else `name:`, else a name made from the title.
+/// The `given` name if there is one, else `name:`, else a name made from the title.
 pub fn package_name(
     api: &Api,
     annotations: Option<&Annotations>,
-    options: &Options,
+    given: Option<&str>,
 ) -> Result<String, Diagnostic> {
-    match (&options.name, annotations.and_then(|it| it.name.as_ref())) {
+    match (given, annotations.and_then(|it| it.name.as_ref())) {
         (Some(name), _) => checked(name),
         (None, Some(name)) => {
             checked(&name.value).map_err(|mistake| mistake.at(name.place.clone()))
@@ -34,10 +34,12 @@ fn checked(name: &str) -> Result<String, Diagnostic> {
     {
         return Ok(name.to_owned());
     }
-    Err(Diagnostic::new(format!("`{name}` cannot name a package")).remedy(format!(
-        "Open with a letter, and use at most {LONGEST_GIVEN} of a-z, 0-9, `-` and `_`, as in `{}`.",
-        from_title(name)
-    )))
+    let example = from_title(name);
+    let remedy = format!(
+        "Open with a letter, and use at most {LONGEST_GIVEN} of a-z, 0-9, `-` and `_`, \
+         as in `{example}`."
+    );
+    Err(Diagnostic::new(format!("`{name}` cannot name a package")).remedy(remedy))
 }
 
 fn from_title(title: &str) -> String {

@@ -6,12 +6,14 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::arguments::Slot;
-use super::description::one_line;
 use super::findings::{Findings, choices};
-use crate::annotations::{Located, Named, Param};
+use crate::annotations::{Named, Param};
 use crate::api::Schemas;
 use crate::contract::{Bound, Source};
+use crate::diagnostic::Place;
+use crate::json::unquoted;
 use crate::schema::{self, Types};
+use crate::text::one_line;
 
 pub(super) fn apply(
     params: &Named<Param>,
@@ -23,7 +25,7 @@ pub(super) fn apply(
         if slots.iter().any(|slot| slot.answers_to(&key.value)) {
             findings.found(&key.place, &key.value);
         } else {
-            miss(key, slots, findings);
+            miss(&key.value, &key.place, slots, findings);
         }
     }
     slots.retain_mut(|slot| {
@@ -35,11 +37,9 @@ pub(super) fn apply(
         entries.for_each(|(_, param)| merged.merge(param));
         let is_dropped = merged.hide == Some(true) && merged.source.is_none();
         if is_dropped && slot.required {
-            let mistake = key.mistake(format!(
-                "`{}` is required, so it cannot be left out",
-                key.value
-            ));
-            findings.report(mistake.remedy("Give it a `value`, or take it `from` a variable."));
+            let cause = format!("`{}` is required, so it cannot be left out", key.value);
+            let remedy = "Give it a `value`, or take it `from` a variable.";
+            findings.report(key.mistake(cause).remedy(remedy));
         }
         if let Err(cause) = change(slot, merged, schemas) {
             findings.report(key.mistake(format!("`{}`: {cause}", key.value)));
@@ -48,23 +48,18 @@ pub(super) fn apply(
     });
 }
 
-/// Notes that this tool has no parameter `key`.
-pub(super) fn miss(key: &Located<String>, slots: &[Slot<'_>], findings: &mut Findings) {
+/// Notes that this tool lacks the parameter `name`, which annotations mention at `place`.
+pub(super) fn miss(name: &str, place: &Place, slots: &[Slot<'_>], findings: &mut Findings) {
     let names = slots.iter().map(|slot| slot.name.as_str());
-    let cause = format!("no matched tool has a parameter `{}`", key.value);
-    let mistake = key
-        .mistake(cause)
-        .remedy(choices("parameters", names.clone()));
-    findings.missed(mistake, &key.value, names.map(str::to_owned));
+    let mistake = place.mistake(format!("no matched tool has a parameter `{name}`"));
+    let mistake = mistake.remedy(choices("parameters", names.clone()));
+    findings.missed(mistake, name, names.map(str::to_owned));
 }
 
 fn change(slot: &mut Slot<'_>, param: Param, schemas: &Schemas) -> Result<(), String> {
     if let Some(narrowing) = param.schema {
-        slot.schema = Cow::Owned(schema::narrow(
-            &slot.schema,
-            &Value::Object(narrowing),
-            schemas,
-        )?);
+        let narrowed = schema::narrow(&slot.schema, &narrowing.into(), schemas)?;
+        slot.schema = Cow::Owned(narrowed);
     }
     if let Some(description) = param.description {
         slot.schema = Cow::Owned(schema::described(&slot.schema, &one_line(&description)));
@@ -82,22 +77,16 @@ fn change(slot: &mut Slot<'_>, param: Param, schemas: &Schemas) -> Result<(), St
 
 /// Catches the usual slip early. The server checks the value against all of its schema.
 fn check_fixed(value: &Value, schema: &Value) -> Result<(), String> {
-    let text = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
+    let Some(allowed) = schema["enum"].as_array() else {
+        return Ok(());
     };
-    let allowed = schema["enum"]
-        .as_array()
-        .map(|values| values.iter().map(text).collect::<Vec<_>>());
-    match allowed {
-        Some(allowed) if !allowed.contains(&text(value)) => Err(format!(
-            "the spec allows `{}`, but not `{}`",
-            allowed.join("`, `"),
-            text(value)
-        )),
-        _ => Ok(()),
+    let allowed: Vec<_> = allowed.iter().map(unquoted).collect();
+    let given = unquoted(value);
+    if allowed.contains(&given) {
+        return Ok(());
     }
+    let allowed = allowed.join("`, `");
+    Err(format!("the spec allows `{allowed}`, but not `{given}`"))
 }
 
 /// Leaves to the server whatever it might convert.
@@ -114,11 +103,8 @@ fn check_type(value: &Value, types: Types) -> Result<(), String> {
 
 /// The slot's schema without references.
 fn inlined(slot: &Slot<'_>, schemas: &Schemas) -> Value {
-    let mut root = Value::Object(schema::portable(
-        &[slot.as_argument()],
-        schemas,
-        schema::PORTABLE_BUDGET,
-    ));
+    let root = schema::portable(&[slot.as_argument()], schemas, schema::PORTABLE_BUDGET);
+    let mut root = Value::Object(root);
     let own = root
         .get_mut("properties")
         .and_then(|it| it.get_mut(&slot.argument));
@@ -132,13 +118,8 @@ fn inlined(slot: &Slot<'_>, schemas: &Schemas) -> Value {
 pub(super) fn bound(slots: &[Slot<'_>], schemas: &Schemas) -> BTreeMap<String, Bound> {
     let bound = slots.iter().filter_map(|slot| {
         let source = slot.source.clone()?;
-        Some((
-            slot.argument.clone(),
-            Bound {
-                source,
-                schema: inlined(slot, schemas),
-            },
-        ))
+        let schema = inlined(slot, schemas);
+        Some((slot.argument.clone(), Bound { source, schema }))
     });
     bound.collect()
 }

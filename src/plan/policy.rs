@@ -90,11 +90,8 @@ fn annotated_key(
             "the key is a UUID, which the spec does not allow for `{}`",
             slot.name
         );
-        findings.report(
-            given
-                .mistake(cause)
-                .remedy("Remove `idempotency`, or mend the spec."),
-        );
+        let remedy = "Remove `idempotency`, or mend the spec.";
+        findings.report(given.mistake(cause).remedy(remedy));
     }
     match &given.value {
         Idempotency::None => None,
@@ -104,17 +101,10 @@ fn annotated_key(
         }
         Idempotency::Param(name) => {
             let key = take_key(slots, |slot| slot.answers_to(name));
-            let place = given.place.clone();
-            match key {
-                Some(_) => findings.found(&place, name),
-                None => params::miss(
-                    &Located {
-                        value: name.clone(),
-                        place,
-                    },
-                    slots,
-                    findings,
-                ),
+            if key.is_some() {
+                findings.found(&given.place, name);
+            } else {
+                params::miss(name, &given.place, slots, findings);
             }
             key
         }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::findings::{Findings, choices};
+use super::findings::{Findings, check_argument};
 use super::replies::Replies;
 use super::tool::Draft;
 use super::{Tool, selection};
@@ -14,12 +14,8 @@ use crate::diagnostic::Diagnostic;
 pub(super) fn connect(api: &Api, index: &Index<'_>, drafts: &mut [Draft], findings: &mut Findings) {
     let connect_one = |draft: &Draft| {
         let rule = draft.rules.poll.as_ref()?;
-        let operation = findings.accept(
-            rule.value
-                .operation
-                .as_ref()
-                .ok_or_else(|| lacks(rule, "operation")),
-        )?;
+        let operation = rule.value.operation.as_ref();
+        let operation = findings.accept(operation.ok_or_else(|| lacks(rule, "operation")))?;
         let reporter = selection::read_tool(index, operation, drafts, findings)?;
         findings.accept(resolve(api, rule, &draft.tool, reporter))
     };
@@ -66,29 +62,15 @@ fn arguments(
     starter: &Tool,
     reporter: &Tool,
 ) -> Result<Vec<(String, String)>, Diagnostic> {
-    let names = || reporter.input.iter().map(|field| field.name.as_str());
     let mut arguments = IndexMap::new();
     for (name, field) in rule.value.arguments.iter() {
-        if !names().any(|known| known == name.value) {
-            let mistake = name.mistake(format!(
-                "`{}` has no argument `{}`",
-                reporter.name, name.value
-            ));
-            return Err(mistake
-                .remedy(choices("arguments", names()))
-                .suggest(&name.value, names()));
-        }
+        check_argument(reporter, &name.value, &name.place)?;
         arguments.insert(name.value.clone(), dotted_path(api, starter, field)?);
     }
-    for name in reporter
-        .input
-        .iter()
-        .filter(|it| it.required)
-        .map(|it| &it.name)
-    {
+    for name in reporter.required_arguments() {
         if !arguments.contains_key(name) {
             let field = Field {
-                path: vec![name.clone()],
+                path: vec![name.to_owned()],
                 trusted: false,
                 place: rule.place.clone(),
             };
@@ -96,7 +78,7 @@ fn arguments(
                 format!("Say where `{name}` comes from, as in `arguments: {{{name}: id}}`.");
             let path =
                 dotted_path(api, starter, &field).map_err(|mistake| mistake.remedy(remedy))?;
-            arguments.insert(name.clone(), path);
+            arguments.insert(name.to_owned(), path);
         }
     }
     Ok(arguments.into_iter().collect())

@@ -16,11 +16,8 @@ pub(super) fn publish(annotations: &Annotations, findings: &mut Findings) -> Vec
 /// Each placeholder is an argument, whether or not `arguments` says more about it.
 fn prompt(name: &Located<String>, given: &annotations::Prompt, findings: &mut Findings) -> Prompt {
     let placeholders = placeholders(&given.text);
-    for (unused, _) in given
-        .arguments
-        .iter()
-        .filter(|(it, _)| !placeholders.contains(it.value.as_str()))
-    {
+    let described = given.arguments.iter();
+    for (unused, _) in described.filter(|(it, _)| !placeholders.contains(it.value.as_str())) {
         let mistake = unused.mistake(format!(
             "the text of `{}` has no `{{{}}}`",
             name.value, unused.value

@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::findings::choices;
-use super::model;
 use crate::annotations::Field;
 use crate::api::{Content, Operation, Schemas, Signature};
 use crate::contract::FieldPath;
 use crate::diagnostic::Diagnostic;
+use crate::http::{self, JSON};
 use crate::schema::{self, Lookup};
 
 const TRUST_REMEDY: &str = "If the API sends it all the same, end it in `?`.";
@@ -22,8 +22,8 @@ pub(super) struct Replies<'a> {
 
 impl<'a> Replies<'a> {
     pub(super) fn of(operation: &'a Operation, schemas: &'a Schemas) -> Self {
-        let successes = operation.signature.iter().flat_map(Signature::successes);
-        let contents = successes.flat_map(|reply| &reply.content).collect();
+        let signature = operation.signature.iter();
+        let contents = signature.flat_map(Signature::success_content).collect();
         Self {
             operation,
             contents,
@@ -81,7 +81,7 @@ impl<'a> Replies<'a> {
     }
 
     pub(super) fn route(&self) -> String {
-        model::route(&self.operation.method, &self.operation.path)
+        self.operation.route()
     }
 
     /// JSON if the API offers it, since only JSON can be trimmed, and else whatever it offers.
@@ -92,7 +92,7 @@ impl<'a> Replies<'a> {
             .filter(|it| is_concrete(&it.media_type));
         let json = offered.clone().filter(|content| content.is_json());
         let media_type = |content: &&Content| content.media_type.trim().to_owned();
-        if let Some(json) = json.min_by_key(|content| content.essence() != "application/json") {
+        if let Some(json) = json.min_by_key(|content| content.essence() != JSON) {
             return Some(media_type(json));
         }
         if self
@@ -129,7 +129,9 @@ impl<'a> Replies<'a> {
                 .filter_map(joined)
                 .find(|(_, it)| known.contains(it));
             match dotted {
-                Some((end, name)) => drop(path.splice(depth..end, [name])),
+                Some((end, name)) => {
+                    path.splice(depth..end, [name]);
+                }
                 None if field.trusted => break,
                 None => return Err(self.missing(field, &path, depth, &known)),
             }
@@ -165,6 +167,5 @@ impl<'a> Replies<'a> {
 }
 
 fn is_concrete(media_type: &str) -> bool {
-    let fits_a_header = |c: char| c == ' ' || (c.is_ascii_graphic() && c != '*');
-    media_type.contains('/') && media_type.chars().all(fits_a_header)
+    media_type.contains('/') && !media_type.contains('*') && http::fits_a_header(media_type)
 }

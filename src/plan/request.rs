@@ -8,9 +8,10 @@ use super::findings::Findings;
 use super::schemes::Key;
 use super::selection::Choice;
 use super::{Context, Field, body, nested, params, policy, route, security};
-use crate::annotations::{Rules, template};
+use crate::annotations::Rules;
 use crate::api::{Schemas, Signature};
 use crate::contract::{self, Access, Repetition, Request};
+use crate::http::template;
 use crate::schema;
 
 pub(super) struct Input<'a> {

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::description::one_line;
-use super::findings::{Findings, choices};
+use super::findings::{Findings, check_argument};
 use super::tool::Draft;
 use super::{Tool, selection, words};
-use crate::annotations::{Annotations, Index, Located};
+use crate::annotations::{self, Annotations, Index, Located};
 use crate::contract::Resource;
 use crate::diagnostic::Diagnostic;
+use crate::text::one_line;
 
 pub(super) fn publish(
     annotations: &Annotations,
@@ -18,7 +18,7 @@ pub(super) fn publish(
     findings: &mut Findings,
 ) -> Vec<Resource> {
     let mut uris = HashSet::new();
-    let publish_one = |(name, given): &(Located<String>, crate::annotations::Resource)| {
+    let publish_one = |(name, given): &(Located<String>, annotations::Resource)| {
         let tool = selection::read_tool(index, &given.operation, drafts, findings)?;
         let uri = match &given.uri {
             Some(uri) => findings.accept(checked(uri, tool))?,
@@ -45,19 +45,15 @@ pub(super) fn publish(
         .collect()
 }
 
-fn required(tool: &Tool) -> impl Iterator<Item = &str> {
-    tool.input
-        .iter()
-        .filter(|field| field.required)
-        .map(|field| field.name.as_str())
-}
-
 fn default_uri(server_name: &str, name: &str, tool: &Tool) -> String {
     let scheme = server_name
         .strip_suffix("-mcp")
         .unwrap_or(server_name)
         .replace('_', "-");
-    let arguments: String = required(tool).map(|name| format!("/{{{name}}}")).collect();
+    let arguments: String = tool
+        .required_arguments()
+        .map(|name| format!("/{{{name}}}"))
+        .collect();
     format!("{scheme}://{}{arguments}", words::snake(name))
 }
 
@@ -74,17 +70,13 @@ fn checked(uri: &Located<String>, tool: &Tool) -> Result<String, Diagnostic> {
         let mistake = uri.mistake(format!("`{text}` is not a URI"));
         return Err(mistake.remedy("Write one such as `helpdesk://tickets/{id}`."));
     };
-    let names = || tool.input.iter().map(|field| field.name.as_str());
-    if let Some(unknown) = placeholders
-        .iter()
-        .find(|it| !names().any(|name| name == **it))
-    {
-        let mistake = uri.mistake(format!("`{}` has no argument `{unknown}`", tool.name));
-        return Err(mistake
-            .remedy(choices("arguments", names()))
-            .suggest(unknown, names()));
+    for name in &placeholders {
+        check_argument(tool, name, &uri.place)?;
     }
-    if let Some(needed) = required(tool).find(|name| !placeholders.contains(name)) {
+    if let Some(needed) = tool
+        .required_arguments()
+        .find(|name| !placeholders.contains(name))
+    {
         let mistake = uri.mistake(format!("`{}` needs the argument `{needed}`", tool.name));
         return Err(mistake.remedy(format!(
             "Add `{{{needed}}}` to the URI, or bind it under `params`."

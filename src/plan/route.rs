@@ -3,9 +3,9 @@
 use percent_encoding::percent_decode_str;
 
 use super::arguments::{Location, Slot};
-use crate::annotations::is_token;
 use crate::api::Parameter;
 use crate::contract::{Encoding, Place};
+use crate::http::is_token;
 
 /// The headers that the HTTP client or the server itself sets.
 const OWN_HEADERS: &[&str] = &[
@@ -61,7 +61,9 @@ fn is_fixed(pair: &str, path: &str, slots: &mut Vec<Slot<'_>>) -> Result<bool, S
         let awaits_value = pair.ends_with('=') && value.is_empty();
         match declared {
             Some(_) if awaits_value => return Ok(false),
-            Some(position) => drop(slots.remove(position)),
+            Some(position) => {
+                slots.remove(position);
+            }
             None => {}
         }
         return Ok(true);

@@ -5,14 +5,14 @@ use std::collections::{BTreeSet, HashSet};
 use indexmap::IndexMap;
 
 use super::words;
-use crate::annotations::{Annotations, Auth, Located, is_token};
-use crate::api::{Api, SecurityKind};
+use crate::annotations::{Annotations, Auth, Located};
+use crate::api::{Api, SecurityScheme};
 use crate::contract::{Credential, Place, SETTING_NAMES};
 use crate::diagnostic;
+use crate::http::is_token;
 
-/// What a credential's variable may be followed by.
-const SUFFIXES: &[&str] = &[
-    "",
+/// What the variable of an OAuth credential may be followed by.
+const OAUTH_SUFFIXES: &[&str] = &[
     "_CLIENT_ID",
     "_CLIENT_SECRET",
     "_REFRESH_TOKEN",
@@ -96,28 +96,17 @@ impl Schemes {
             .as_ref()
             .map(|all| all.iter().map(|it| variables.of_auth(it)).collect());
         let declared = declared.into_iter().filter_map(|(name, scheme)| {
-            Some((name.clone(), variables.key(name, credential(&scheme.kind)?)))
+            Some((name.clone(), variables.key(name, credential(scheme)?)))
         });
         let declared: IndexMap<_, _> = declared.collect();
         let declares_none = declared.is_empty() && annotations.auth.is_none();
-        let inferred =
-            credential_parameters(api, declares_none)
-                .into_iter()
-                .map(|(place, name)| {
-                    variables.key(
-                        without_x(&name),
-                        Credential::ApiKey {
-                            place,
-                            name: name.clone(),
-                        },
-                    )
-                });
-        let mut signatures = api
-            .operations
-            .iter()
-            .flat_map(|operation| &operation.signature);
+        let parameters = credential_parameters(api, declares_none).into_iter();
+        let inferred = parameters.map(|(place, name)| {
+            let label = without_x(&name).to_owned();
+            variables.key(&label, Credential::ApiKey { place, name })
+        });
         Self {
-            are_unassigned: signatures.all(|signature| signature.security.is_empty()),
+            are_unassigned: api.signatures().all(|it| it.security.is_empty()),
             annotated,
             inferred: inferred.collect(),
             declared,
@@ -125,41 +114,37 @@ impl Schemes {
     }
 }
 
-fn credential(kind: &SecurityKind) -> Option<Credential> {
-    match kind {
-        SecurityKind::ApiKey {
+fn credential(scheme: &SecurityScheme) -> Option<Credential> {
+    match scheme {
+        SecurityScheme::ApiKey {
             place: Place::Header,
             name,
         } if !is_token(name) => None,
-        SecurityKind::ApiKey { place, name } => Some(Credential::ApiKey {
+        SecurityScheme::ApiKey { place, name } => Some(Credential::ApiKey {
             place: *place,
             name: name.clone(),
         }),
-        SecurityKind::Http { scheme } => {
+        SecurityScheme::Http { scheme } => {
             let is_interactive = INTERACTIVE_SCHEMES
                 .iter()
                 .any(|it| it.eq_ignore_ascii_case(scheme));
             (is_token(scheme) && !is_interactive).then(|| Credential::of_scheme(scheme))
         }
-        SecurityKind::Oauth2 {
+        SecurityScheme::Oauth2 {
             token_url: token_url @ Some(_),
         } => Some(Credential::Oauth2 {
             token_url: token_url.clone(),
             scopes: Vec::new(),
         }),
-        SecurityKind::Oauth2 { token_url: None } | SecurityKind::OpenIdConnect => {
+        SecurityScheme::Oauth2 { token_url: None } | SecurityScheme::OpenIdConnect => {
             Some(Credential::of_scheme("bearer"))
         }
-        SecurityKind::MutualTls | SecurityKind::Broken(_) => None,
+        SecurityScheme::MutualTls | SecurityScheme::Broken(_) => None,
     }
 }
 
 fn credential_parameters(api: &Api, declares_none: bool) -> BTreeSet<(Place, String)> {
-    let signatures = api
-        .operations
-        .iter()
-        .flat_map(|operation| &operation.signature);
-    let parameters = signatures.flat_map(|signature| &signature.parameters);
+    let parameters = api.signatures().flat_map(|signature| &signature.parameters);
     let found = parameters.filter_map(|parameter| {
         let (place, name) = (parameter.place, parameter.name.as_str());
         if place == Place::Header && name.eq_ignore_ascii_case(AUTHORIZATION) {
@@ -251,18 +236,13 @@ impl<'a> Variables<'a> {
 
 /// Every variable that the server reads for one credential.
 fn family(variable: &str, credential: &Credential) -> Vec<String> {
-    let count = if matches!(credential, Credential::Oauth2 { .. }) {
-        SUFFIXES.len()
-    } else {
-        1
+    let suffixes = match credential {
+        Credential::Oauth2 { .. } => OAUTH_SUFFIXES,
+        _ => &[],
     };
-    let suffixes = SUFFIXES.iter().take(count);
-    suffixes
-        .flat_map(|suffix| {
-            [
-                format!("{variable}{suffix}"),
-                format!("{variable}{suffix}_FILE"),
-            ]
-        })
+    let suffixes = [""].iter().chain(suffixes);
+    let names = suffixes.map(|suffix| format!("{variable}{suffix}"));
+    names
+        .flat_map(|name| [format!("{name}_FILE"), name])
         .collect()
 }

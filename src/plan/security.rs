@@ -5,7 +5,7 @@ use super::findings::Findings;
 use super::schemes::Key;
 use super::{Context, Tool};
 use crate::annotations::{Located, Rules, VariableName};
-use crate::api::{SecurityKind, SecurityRequirement, Signature};
+use crate::api::{SecurityRequirement, SecurityScheme, Signature};
 use crate::contract::{Credential, Place};
 
 /// Each optional credential doubles an operation's alternatives, up to this many.
@@ -38,20 +38,13 @@ pub(super) fn alternatives(
     slots.retain(|slot| {
         slot.place().is_none_or(|place| {
             !is_fixed(place, &slot.name)
-                && !takes_credential(context, rules, (place, slot), &mut alternatives)
+                && !takes_credential(context, rules, place, slot, &mut alternatives)
         })
     });
-    if context.schemes.are_unassigned
-        && context.schemes.annotated.is_none()
-        && alternatives.iter().all(Vec::is_empty)
-    {
-        alternatives.extend(
-            context
-                .schemes
-                .declared
-                .values()
-                .map(|key| vec![key.clone()]),
-        );
+    let schemes = &context.schemes;
+    let has_none = alternatives.iter().all(Vec::is_empty);
+    if schemes.are_unassigned && schemes.annotated.is_none() && has_none {
+        alternatives.extend(schemes.declared.values().map(|key| vec![key.clone()]));
     }
     for keys in &mut alternatives {
         keys.retain(|key| {
@@ -70,8 +63,7 @@ pub(super) fn alternatives(
 /// The names of the tools that go without a credential since we can present none of their schemes.
 pub(super) fn without_credential(context: &Context<'_>, tools: &[Tool]) -> Vec<String> {
     let lacks_one = |tool: &&Tool| {
-        let operation = context.api.operations.get(tool.operation);
-        let signature = operation.and_then(|it| it.signature.as_ref().ok());
+        let signature = context.api.signature(tool.operation);
         let wanted = signature.map_or(&[][..], |it| &it.security);
         tool.definition.request.security.is_empty()
             && !wanted.is_empty()
@@ -90,7 +82,7 @@ fn keys_of(context: &Context<'_>, requirement: &SecurityRequirement) -> Option<V
     for (name, wanted) in requirement {
         let scheme = context.api.security_schemes.get(name)?;
         // A client certificate is a setting, and serves every request.
-        if scheme.kind == SecurityKind::MutualTls {
+        if *scheme == SecurityScheme::MutualTls {
             continue;
         }
         let mut key = context.schemes.declared.get(name)?.clone();
@@ -122,33 +114,26 @@ fn one_authorization_each(keys: Vec<Key>) -> Vec<Vec<Key>> {
 fn takes_credential(
     context: &Context<'_>,
     rules: &Rules,
-    (place, slot): (Place, &Slot<'_>),
+    place: Place,
+    slot: &Slot<'_>,
     alternatives: &mut Vec<Vec<Key>>,
 ) -> bool {
-    let fills_it = |key: &&Key| key.is_at(place, &slot.name);
-    if alternatives.iter().flatten().any(|key| fills_it(&key)) {
+    let schemes = &context.schemes;
+    let fills_it = |key: &Key| key.is_at(place, &slot.name);
+    if alternatives.iter().flatten().any(fills_it) {
         return true;
     }
     // Annotations that speak of the parameter know better than a guess from its name.
-    if rules
-        .params
-        .iter()
-        .any(|(name, _)| slot.answers_to(&name.value))
-    {
+    let mut params = rules.params.iter();
+    if params.any(|(name, _)| slot.answers_to(&name.value)) {
         return false;
     }
     // `auth` replaces the spec's schemes, and with them the parameters that spell them out.
-    if context.schemes.annotated.is_some()
-        && context.schemes.declared.values().any(|key| fills_it(&key))
-    {
+    if schemes.annotated.is_some() && schemes.declared.values().any(fills_it) {
         return true;
     }
-    let mut known = context
-        .schemes
-        .declared
-        .values()
-        .chain(&context.schemes.inferred);
-    let Some(key) = known.find(fills_it) else {
+    let mut known = schemes.declared.values().chain(&schemes.inferred);
+    let Some(key) = known.find(|key| fills_it(key)) else {
         return repeats_oauth_token(slot, alternatives);
     };
     let without = alternatives.clone();
@@ -184,11 +169,8 @@ fn replace_variable(
         return findings.missed(mistake, &variable.value.0, []);
     };
     alternatives.retain(|keys| keys.contains(&replaced));
-    for key in alternatives
-        .iter_mut()
-        .flatten()
-        .filter(|key| **key == replaced)
-    {
+    let keys = alternatives.iter_mut().flatten();
+    for key in keys.filter(|key| **key == replaced) {
         key.variable.clone_from(&variable.value.0);
         key.chosen_at = Some(variable.place.clone());
     }

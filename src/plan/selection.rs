@@ -2,11 +2,14 @@
 
 use super::findings::Findings;
 use super::tool::Draft;
-use super::{SkipReason, Skipped, Tool, access, groups, model};
-use crate::annotations::{Annotations, Index, List, Located, Rules, Selector};
+use super::{SkipReason, Skipped, Tool, access, groups};
+use crate::annotations::{Annotations, Index, List, Located, Rules, Scope, Selector};
 use crate::api::{Api, Operation};
 use crate::contract::Access;
 use crate::diagnostic::Place;
+
+const READ_ONLY_REMEDY: &str = "`read_only` says that an operation changes nothing, so give it to \
+    single operations. To serve only reads, write `allow: [\"GET /**\"]`.";
 
 /// What the annotations say about one operation.
 pub(super) struct Choice<'a> {
@@ -16,7 +19,7 @@ pub(super) struct Choice<'a> {
     /// The prefix of the first group that matches it.
     pub(super) group: Option<String>,
     /// Those of every group that matches it.
-    group_rules: Vec<Rules>,
+    group_scopes: Vec<&'a List<Scope>>,
     /// The defaults and the entries of `tools` that match it, in order.
     entries: Vec<&'a Rules>,
     /// Where an exact selector asks for it.
@@ -25,15 +28,19 @@ pub(super) struct Choice<'a> {
 
 impl Choice<'_> {
     pub(super) fn rules(&self) -> Rules {
-        let mut merged = Rules::default();
-        for rules in self.group_rules.iter().chain(self.entries.iter().copied()) {
+        let scopes = self.group_scopes.iter().flat_map(|scopes| scopes.iter());
+        let mut merged = Rules {
+            scopes: Some(List(scopes.cloned().collect())),
+            ..Rules::default()
+        };
+        for rules in &self.entries {
             merged.merge(rules);
         }
         merged
     }
 
     pub(super) fn route(&self) -> String {
-        model::route(&self.operation.method, &self.operation.path)
+        self.operation.route()
     }
 
     /// Leaves the operation out, which is a mistake if it is broken and was asked for by name.
@@ -78,7 +85,7 @@ pub(super) fn choose<'a>(
             None => operation.deprecated.then_some(SkipReason::Deprecated),
         },
         group: None,
-        group_rules: Vec::new(),
+        group_scopes: Vec::new(),
         entries: annotations.defaults.iter().collect(),
         named_at: None,
     };
@@ -107,12 +114,7 @@ impl<'a> Chooser<'a, '_> {
                     choice
                         .group
                         .get_or_insert_with(|| groups::prefix(&key.value));
-                    choice
-                        .group_rules
-                        .extend(group.scopes.clone().map(|scopes| Rules {
-                            scopes: Some(scopes),
-                            ..Rules::default()
-                        }));
+                    choice.group_scopes.extend(&group.scopes);
                 });
             }
         }
@@ -185,11 +187,8 @@ fn select(
                      as an item of its own."
                 .to_owned(),
         };
-        findings.report(
-            place
-                .mistake(format!("`{selector}` matches no operation"))
-                .remedy(remedy),
-        );
+        let cause = format!("`{selector}` matches no operation");
+        findings.report(place.mistake(cause).remedy(remedy));
     }
     positions
 }
@@ -221,16 +220,10 @@ pub(super) fn read_tool<'a>(
         },
         _ => ("matches several operations", "Name one."),
     };
-    findings.report(
-        selector
-            .mistake(format!("`{}` {fault}", selector.value))
-            .remedy(remedy),
-    );
+    let cause = format!("`{}` {fault}", selector.value);
+    findings.report(selector.mistake(cause).remedy(remedy));
     None
 }
-
-const READ_ONLY_REMEDY: &str = "`read_only` says that an operation changes nothing, so give it to \
-    single operations. To serve only reads, write `allow: [\"GET /**\"]`.";
 
 fn check_defaults(defaults: &Rules, findings: &mut Findings) {
     const MOVE_IT: &str = "Move it to an entry under `tools`.";
@@ -250,11 +243,8 @@ fn check_defaults(defaults: &Rules, findings: &mut Findings) {
     ];
     for (key, place, remedy) in particular {
         if let Some(place) = place {
-            findings.report(
-                place
-                    .mistake(format!("`{key}` cannot hold for all tools"))
-                    .remedy(remedy),
-            );
+            let cause = format!("`{key}` cannot hold for all tools");
+            findings.report(place.mistake(cause).remedy(remedy));
         }
     }
 }

@@ -18,8 +18,8 @@ pub(super) struct Servers {
 
 impl Servers {
     pub(super) fn new(api: &Api, prefix: &str) -> Self {
-        let signatures = api.operations.iter().flat_map(|it| &it.signature);
-        let own: BTreeSet<_> = signatures
+        let own: BTreeSet<_> = api
+            .signatures()
             .map(|signature| preferred(&signature.servers))
             .collect();
         // Some specs repeat their only server in every operation.

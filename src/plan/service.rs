@@ -3,14 +3,14 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::description::one_line;
 use super::findings::Findings;
 use super::schemes::{self, Key};
 use super::tool::Draft;
 use super::{Context, route, servers, variables};
-use crate::annotations::{Annotations, Limit, is_token};
+use crate::annotations::{Annotations, Limit};
 use crate::contract::{Credential, Limits, Service, Source, variable_prefix};
-use crate::text;
+use crate::http::is_token;
+use crate::text::{self, one_line};
 
 const LONGEST_TITLE: usize = 120;
 
@@ -63,7 +63,9 @@ fn credentials(
     let mut keys = BTreeMap::<&str, Key>::new();
     for key in drafts.iter().flat_map(|draft| &draft.security).flatten() {
         match keys.entry(&key.variable) {
-            Entry::Vacant(entry) => drop(entry.insert(key.clone())),
+            Entry::Vacant(entry) => {
+                entry.insert(key.clone());
+            }
             Entry::Occupied(mut entry) => join(entry.get_mut(), key, findings),
         }
     }
@@ -138,11 +140,8 @@ fn caller_credential_header(annotations: &Annotations, findings: &mut Findings) 
     let header = annotations.caller_credential_header.as_ref()?;
     if header.value.0.eq_ignore_ascii_case("authorization") {
         let cause = "`Authorization` holds the caller's MCP token, which must not reach the API";
-        findings.report(
-            header
-                .mistake(cause)
-                .remedy("Name another header, such as `X-Api-Token`."),
-        );
+        let remedy = "Name another header, such as `X-Api-Token`.";
+        findings.report(header.mistake(cause).remedy(remedy));
     }
     Some(header.value.0.clone())
 }
@@ -157,10 +156,8 @@ fn limits(annotations: &Annotations, drafts: &[Draft], findings: &mut Findings) 
     for cost in drafts.iter().filter_map(|draft| draft.rules.cost.as_ref()) {
         if let Some(budget) = budget.filter(|budget| cost.value > budget.amount) {
             let cause = format!("this cost is above the whole budget of {}", budget.amount);
-            findings.report(
-                cost.mistake(cause)
-                    .remedy("Lower `cost`, or raise `budget`."),
-            );
+            let remedy = "Lower `cost`, or raise `budget`.";
+            findings.report(cost.mistake(cause).remedy(remedy));
         }
     }
     Limits {

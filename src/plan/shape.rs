@@ -17,7 +17,6 @@ use crate::schema::{self, Lookup};
 /// The parts of a tool that hold fields.
 pub(super) struct Subject<'a> {
     pub(super) context: &'a Context<'a>,
-
     pub(super) replies: &'a Replies<'a>,
     pub(super) slots: &'a [Slot<'a>],
     /// The schemas of the model's arguments and of the bound ones.

@@ -3,7 +3,6 @@
 use serde_json::{Map, Value, json};
 
 use super::arguments::{LONGEST_FIELD_DESCRIPTION, field_type};
-use super::description::one_line;
 use super::findings::Findings;
 use super::replies::Replies;
 use super::{Field, FieldType};
@@ -11,7 +10,7 @@ use crate::annotations::{Rules, SummaryEntry};
 use crate::contract::SummaryField;
 use crate::diagnostic::Place;
 use crate::schema::Lookup;
-use crate::text;
+use crate::text::{self, one_line};
 
 pub(super) struct Summary {
     pub(super) fields: Vec<SummaryField>,
@@ -24,7 +23,6 @@ type Entry<'a> = (SummaryField, &'a Place);
 pub(super) fn plan(
     rules: &Rules,
     replies: &Replies<'_>,
-
     findings: &mut Findings,
 ) -> Option<Summary> {
     let summary = rules.summary.as_ref()?;
@@ -37,11 +35,8 @@ pub(super) fn plan(
             "`{}` answers in XML, and `summary` trims only JSON",
             replies.route()
         );
-        findings.report(
-            summary
-                .mistake(cause)
-                .remedy("Remove it for this operation, or deny the operation."),
-        );
+        let remedy = "Remove it for this operation, or deny the operation.";
+        findings.report(summary.mistake(cause).remedy(remedy));
     }
     let mut entries: Vec<Entry<'_>> = Vec::new();
     for SummaryEntry(given) in summary.value.iter() {

@@ -55,7 +55,8 @@ pub(super) fn draft(
             context,
             &rules,
             input,
-            (&replies, summary.as_ref()),
+            &replies,
+            summary.as_ref(),
             policy,
             findings,
         ),
@@ -65,7 +66,6 @@ pub(super) fn draft(
         tool,
         rules,
         group: choice.group.clone(),
-
         security,
     })
 }
@@ -74,7 +74,8 @@ fn define(
     context: &Context<'_>,
     rules: &Rules,
     input: Input<'_>,
-    (replies, summary): (&Replies<'_>, Option<&Summary>),
+    replies: &Replies<'_>,
+    summary: Option<&Summary>,
     policy: Policy,
     findings: &mut Findings,
 ) -> Definition {

@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::description::one_line;
 use super::tool::Draft;
 use super::{Context, servers, words};
-use crate::api::SecurityKind;
+use crate::api::SecurityScheme;
 use crate::contract::{Credential, Place, Service, Source, Variable};
+use crate::text::one_line;
 
 /// A bound value or a header whose name holds one of these is treated as a secret.
 const SECRET_WORDS: &[&str] = &[
@@ -35,7 +35,7 @@ pub(super) fn list(
         variables.add_credential(name, credential, drafts);
     }
     let mut schemes = context.api.security_schemes.values();
-    if schemes.any(|scheme| scheme.kind == SecurityKind::MutualTls) {
+    if schemes.any(|scheme| *scheme == SecurityScheme::MutualTls) {
         for (setting, content) in [
             ("CLIENT_CERT", "certificate"),
             ("CLIENT_KEY", "certificate's key"),
@@ -49,10 +49,8 @@ pub(super) fn list(
     for (header, source) in &service.headers {
         variables.add_source(source, header, "header");
     }
-    for (argument, bound) in drafts
-        .iter()
-        .flat_map(|draft| &draft.tool.definition.request.bound)
-    {
+    let requests = drafts.iter().map(|draft| &draft.tool.definition.request);
+    for (argument, bound) in requests.flat_map(|request| &request.bound) {
         variables.add_source(&bound.source, argument, "parameter");
     }
     variables.0.into_values().collect()

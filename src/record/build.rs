@@ -5,27 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::view::{alternatives, reference};
-use super::{Entry, FORMAT, Record, Reply, digest};
+use super::{Entry, FORMAT, Record, Reply};
 use crate::api::{Api, Schemas};
 use crate::contract::{Definition, FieldPath, SummaryField};
+use crate::digest::digest;
 use crate::plan::{FieldType, Plan, Skipped, Tool};
+use crate::schema;
 
 const DIGEST_LENGTH: usize = 8;
-
-/// The keywords that say nothing about which values fit.
-const PROSE: [&str; 8] = [
-    "$comment",
-    "default",
-    "deprecated",
-    "description",
-    "example",
-    "examples",
-    "externalDocs",
-    "title",
-];
 
 impl Record {
     pub fn new(api: &Api, plan: &Plan) -> Self {
@@ -35,7 +24,6 @@ impl Record {
             .collect();
         let id_by_route = |it: &Skipped| Some((it.route(), it.operation_id.clone()?));
         let left_out = plan.skipped.iter();
-        let schemas = plan.schemas.par_iter();
         Self {
             format: FORMAT,
             generator: env!("CARGO_PKG_VERSION").to_owned(),
@@ -47,9 +35,7 @@ impl Record {
                 .map(|skipped| (skipped.route(), skipped.reason.to_string()))
                 .collect(),
             left_out_ids: plan.skipped.iter().filter_map(id_by_route).collect(),
-            schemas: schemas
-                .map(|(name, schema)| (name.clone(), without_prose(schema)))
-                .collect(),
+            schemas: plan.schemas.clone(),
             replies: named_replies(&tools, &api.schemas),
             tools,
         }
@@ -82,7 +68,7 @@ fn entry(api: &Api, tool: &Tool) -> Entry {
             .map(|(name, bound)| (name.clone(), bound.source.clone()))
             .collect(),
         restricted: BTreeSet::new(),
-        arguments: arguments.map(each_without_prose).unwrap_or_default(),
+        arguments: arguments.cloned().unwrap_or_default(),
         required: required.map(str::to_owned).collect(),
         summary: summary.map(|fields| summary_types(fields, tool.summary.as_ref())),
         reply: summary.is_none().then(|| reply(api, tool)).flatten(),
@@ -100,45 +86,13 @@ fn digest_of(value: &impl Serialize) -> String {
     digest(&[&text], DIGEST_LENGTH)
 }
 
-fn without_prose(schema: &Value) -> Value {
-    let strip = |(keyword, value): (&String, &Value)| {
-        let value = match (keyword.as_str(), value) {
-            ("const" | "enum" | "dependentRequired", _) => value.clone(),
-            ("properties" | "patternProperties" | "dependentSchemas", Value::Object(schemas)) => {
-                each_without_prose(schemas).into()
-            }
-            _ => without_prose(value),
-        };
-        (keyword.clone(), value)
-    };
-    match schema {
-        Value::Object(keywords) => {
-            let keywords = keywords.iter();
-            let rules = keywords.filter(|(keyword, _)| !PROSE.contains(&keyword.as_str()));
-            rules.map(strip).collect()
-        }
-        Value::Array(schemas) => schemas.iter().map(without_prose).collect(),
-        other => other.clone(),
-    }
-}
-
-fn each_without_prose(schemas: &Map<String, Value>) -> Map<String, Value> {
-    let schemas = schemas.iter();
-    let stripped = schemas.map(|(name, schema)| (name.clone(), without_prose(schema)));
-    stripped.collect()
-}
-
 fn summary_types(fields: &[SummaryField], root: Option<&FieldType>) -> IndexMap<String, String> {
     let describe = |field: &SummaryField| {
         let (last, parents) = field.path.split_last()?;
-        let shown = parents
+        let mut shown = parents
             .iter()
             .chain([field.rename.as_ref().unwrap_or(last)]);
-        let kind = root.and_then(|root| {
-            shown
-                .into_iter()
-                .try_fold(root, |kind, name| member(kind, name))
-        });
+        let kind = root.and_then(|root| shown.try_fold(root, |kind, name| member(kind, name)));
         let kind = kind.map_or_else(|| "any".to_owned(), type_name);
         let text = match &field.rename {
             Some(rename) => format!("{kind} as {rename}"),
@@ -171,19 +125,11 @@ fn type_name(kind: &FieldType) -> String {
 }
 
 fn reply(api: &Api, tool: &Tool) -> Option<Reply> {
-    let signature = api
-        .operations
-        .get(tool.operation)?
-        .signature
-        .as_ref()
-        .ok()?;
-    let contents = signature.successes().flat_map(|reply| &reply.content);
-    let mut json = contents.filter(|content| content.is_json());
-    let schema = json.find_map(|content| content.schema.as_ref())?;
-    let schema = schema.get("items").unwrap_or(schema);
-    match reference(schema) {
+    let reply = api.signature(tool.operation)?.json_reply()?;
+    let item = reply.get("items").unwrap_or(reply);
+    match schema::name(item) {
         Some(name) => Some(Reply::Named(name.to_owned())),
-        None => Some(field_names(schema, &api.schemas))
+        None => Some(field_names(item, &api.schemas))
             .filter(|fields| !fields.is_empty())
             .map(Reply::Fields),
     }
@@ -202,14 +148,9 @@ fn named_replies(
     named.into_par_iter().filter_map(describe).collect()
 }
 
-/// The fields that any alternative of `schema`, or of its items, may have.
-fn field_names(schema: &Value, shared: &Schemas) -> Vec<String> {
-    let views = alternatives(&[schema], shared);
-    let items = views.iter().filter_map(|view| view.keyword("items"));
-    let items: Vec<_> = items
-        .flat_map(|item| alternatives(&[item], shared))
-        .collect();
-    let properties = views.iter().chain(&items).map(|view| &view.properties);
-    let names: BTreeSet<&str> = properties.flat_map(IndexMap::keys).copied().collect();
-    names.into_iter().map(str::to_owned).collect()
+/// Sorted, so that the record does not change with the spec's order.
+fn field_names(reply: &Value, shared: &Schemas) -> Vec<String> {
+    let mut names = schema::field_names(reply, shared);
+    names.sort_unstable();
+    names
 }

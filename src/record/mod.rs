@@ -6,15 +6,12 @@ mod compare;
 mod layout;
 mod report;
 mod restricted;
-mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 use crate::api::Schemas;
 use crate::contract::{Access, Policy, Service, Source};
@@ -155,21 +152,6 @@ impl Record {
             Reply::Fields(fields) => Some(fields),
         }
     }
-}
-
-/// The first `length` hexadecimal digits of a hash of `parts`.
-pub(crate) fn digest(parts: &[&str], length: usize) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update(part);
-        hasher.update([0]);
-    }
-    let mut digits = String::new();
-    for byte in hasher.finalize().iter().take(length.div_ceil(2)) {
-        let _ = write!(digits, "{byte:02x}");
-    }
-    digits.truncate(length);
-    digits
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

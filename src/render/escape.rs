@@ -1,13 +1,6 @@
 //! Keeps text from a spec from becoming markup or code in the files that show it.
 
-use crate::text::is_invisible;
-
-/// Text that stays on its line, as a comment needs it.
-pub(super) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || is_invisible(c));
-    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    words.join(" ")
-}
+use crate::text::one_line;
 
 /// Markdown that shows `text` as it is, in a paragraph or a table's cell.
 pub(super) fn markdown(text: &str) -> String {

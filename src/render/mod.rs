@@ -22,9 +22,9 @@ pub use data::{Data, data};
 pub const GENERATED: &str = "generated";
 pub const RECORD: &str = "generated/tools.json";
 pub const TOOLS_CRATE: &str = "generated/tools";
-pub const RUNTIME_CRATE: &str = "generated/runtime";
+const RUNTIME_CRATE: &str = "generated/runtime";
 pub const MANIFEST: &str = "Cargo.toml";
-pub const LOCK_FILE: &str = "Cargo.lock";
+const LOCK_FILE: &str = "Cargo.lock";
 
 /// A crate, by paths from its root with `/` between their parts.
 pub type Files = BTreeMap<String, File>;

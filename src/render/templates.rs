@@ -69,7 +69,7 @@ fn environment() -> Result<Environment<'static>, minijinja::Error> {
     environment.set_auto_escape_callback(|_| AutoEscape::None);
     environment.add_filter("code", escape::code);
     environment.add_filter("markdown", escape::markdown);
-    environment.add_filter("one_line", escape::one_line);
+    environment.add_filter("one_line", text::one_line);
     Ok(environment)
 }
 
@@ -102,8 +102,7 @@ fn sections(plan: &Plan) -> Vec<Section<'_>> {
 
 fn row(tool: &Tool) -> Row<'_> {
     // The table's heading names the group already.
-    let description = tool.description.strip_prefix(&format!("{}: ", tool.group));
-    let description = description.unwrap_or(&tool.description);
+    let description = tool.description_without_group();
     Row {
         name: &tool.name,
         route: tool.route(),

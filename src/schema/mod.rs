@@ -15,7 +15,7 @@ mod times;
 mod types;
 mod users;
 mod view;
-pub(crate) mod walk;
+pub mod walk;
 
 use serde_json::{Value, json};
 
@@ -25,17 +25,16 @@ use view::View;
 
 pub use binary::{binary, binary_input, binary_part, has_binary_format};
 pub use conditions::conditions;
-pub use fields::{Field, Lookup, field, field_names, has_field_anywhere, named_field, properties};
+pub use fields::{Lookup, field, field_names, has_field_anywhere, named_field, properties};
 pub use narrow::narrow;
-pub use object::{Object, Property, object};
+pub use object::{Properties, Property, object};
 pub use pattern::admits_uuid;
 pub use portable::{PORTABLE_BUDGET, portable};
 pub use request::{for_request, full, shared};
 pub use secrets::Secrets;
 pub use times::UnixTimes;
-pub(crate) use types::Types;
-pub use types::{Kind, kind};
-pub(crate) use users::Users;
+pub use types::{Kind, Types, kind};
+pub use users::Users;
 
 /// The keyword under which [`described`] keeps its text.
 const OWN_WORDS: &str = "x-description";

@@ -31,18 +31,8 @@ const FORMATS_IN_WORDS: &str =
     "one that the server checks: byte, date, date-time, email, ipv4, ipv6, time, uri or uuid";
 
 const KEYWORDS: [(&str, Rule); 21] = [
-    (
-        "type",
-        ("a JSON type", |v| {
-            v.as_str().and_then(Types::named).is_some()
-        }),
-    ),
-    (
-        "enum",
-        ("a list of values", |v| {
-            v.as_array().is_some_and(|v| !v.is_empty())
-        }),
-    ),
+    ("type", ("a JSON type", is_type)),
+    ("enum", ("a list of values", has_items)),
     ("const", ("a value", |_| true)),
     ("format", (FORMATS_IN_WORDS, is_checked_format)),
     ("pattern", ("a regular expression", is_pattern)),
@@ -52,21 +42,13 @@ const KEYWORDS: [(&str, Rule); 21] = [
     ("maximum", NUMBER),
     ("exclusiveMinimum", NUMBER),
     ("exclusiveMaximum", NUMBER),
-    (
-        "multipleOf",
-        ("a number above 0", |v| v.as_f64().is_some_and(|n| n > 0.0)),
-    ),
+    ("multipleOf", ("a number above 0", is_positive)),
     ("items", MAPPING),
     ("minItems", COUNT),
     ("maxItems", COUNT),
     ("uniqueItems", FLAG),
     ("properties", MAPPING),
-    (
-        "required",
-        ("a list of names", |v| {
-            v.as_array().is_some_and(|v| v.iter().all(Value::is_string))
-        }),
-    ),
+    ("required", ("a list of names", is_list_of_names)),
     ("additionalProperties", FLAG),
     ("minProperties", COUNT),
     ("maxProperties", COUNT),
@@ -158,6 +140,24 @@ fn property<'a>(view: &View<'a>, name: &str) -> Result<Vec<&'a Value>, String> {
 fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let hint = nearest(name, known).map(|nearest| format!(" (did you mean `{nearest}`?)"));
     hint.unwrap_or_default()
+}
+
+fn is_type(value: &Value) -> bool {
+    value.as_str().and_then(Types::named).is_some()
+}
+
+fn has_items(value: &Value) -> bool {
+    value.as_array().is_some_and(|items| !items.is_empty())
+}
+
+fn is_positive(value: &Value) -> bool {
+    value.as_f64().is_some_and(|number| number > 0.0)
+}
+
+fn is_list_of_names(value: &Value) -> bool {
+    value
+        .as_array()
+        .is_some_and(|names| names.iter().all(Value::is_string))
 }
 
 fn is_pattern(value: &Value) -> bool {

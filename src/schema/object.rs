@@ -8,11 +8,8 @@ use super::conditions::conditional_properties;
 use super::view::{View, is_read_only};
 use crate::api::Schemas;
 
-/// The properties that a request may set.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Object {
-    pub properties: IndexMap<String, Property>,
-}
+/// The properties that a request may set, by name.
+pub type Properties = IndexMap<String, Property>;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Property {
@@ -24,7 +21,7 @@ pub struct Property {
 ///
 /// `None` for whatever a list of names cannot express: arrays, scalars, unions, maps, and objects
 /// about which the spec says nothing.
-pub fn object(schema: &Value, schemas: &Schemas) -> Option<Object> {
+pub fn object(schema: &Value, schemas: &Schemas) -> Option<Properties> {
     let view = View::of([schema], schemas);
     let mut properties = view.properties();
     let is_closed = view.all("additionalProperties").any(|extra| extra == false);
@@ -68,7 +65,7 @@ pub fn object(schema: &Value, schemas: &Schemas) -> Option<Object> {
         })
         .chain(conditional)
         .collect();
-    Some(Object { properties })
+    Some(properties)
 }
 
 fn joined(keyword: &str, mut schemas: Vec<&Value>) -> Value {

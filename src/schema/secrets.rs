@@ -39,13 +39,12 @@ impl<'a> Secrets<'a> {
         for name in users.reaching(marked).into_keys() {
             secrets.below.insert(name, Vec::new());
             let mut paths = BTreeSet::new();
-            schemas
-                .get(name)
-                .into_iter()
-                .for_each(|schema| nested(schema, schemas, &mut paths));
-            paths
-                .into_iter()
-                .for_each(|path| sources.entry(path).or_default().push(name));
+            if let Some(schema) = schemas.get(name) {
+                nested(schema, schemas, &mut paths);
+            }
+            for path in paths {
+                sources.entry(path).or_default().push(name);
+            }
         }
         for (path, sources) in sources {
             for name in users.reaching(sources).into_keys() {

@@ -29,19 +29,19 @@ pub fn kind(schema: &Value, schemas: &Schemas) -> Kind {
 
 /// A set of JSON types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Types(u8);
+pub struct Types(u8);
 
 impl Types {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const STRING: Self = Self(1);
-    pub(crate) const INTEGER: Self = Self(2);
+    pub const NONE: Self = Self(0);
+    pub const STRING: Self = Self(1);
+    pub const INTEGER: Self = Self(2);
     /// Holds [`Self::INTEGER`].
-    pub(crate) const NUMBER: Self = Self(2 | 4);
-    pub(crate) const BOOLEAN: Self = Self(8);
-    pub(crate) const OBJECT: Self = Self(16);
-    pub(crate) const ARRAY: Self = Self(32);
-    pub(crate) const NULL: Self = Self(64);
-    pub(crate) const ALL: Self = Self(127);
+    pub const NUMBER: Self = Self(2 | 4);
+    pub const BOOLEAN: Self = Self(8);
+    pub const OBJECT: Self = Self(16);
+    pub const ARRAY: Self = Self(32);
+    pub const NULL: Self = Self(64);
+    pub const ALL: Self = Self(127);
 
     const NAMES: [(Self, &str); 7] = [
         (Self::STRING, "string"),
@@ -54,8 +54,9 @@ impl Types {
     ];
 
     /// No value of another type fits `schema`.
-    pub(crate) fn of(schema: &Value, schemas: &Schemas) -> Self {
-        Self::within(schema, schemas, &mut { MOST_VISITS })
+    pub fn of(schema: &Value, schemas: &Schemas) -> Self {
+        let mut visits = MOST_VISITS;
+        Self::within(schema, schemas, &mut visits)
     }
 
     fn within(schema: &Value, schemas: &Schemas, visits: &mut usize) -> Self {
@@ -84,7 +85,7 @@ impl Types {
     }
 
     /// What the value of a `type` keyword names.
-    pub(crate) fn declared(value: &Value) -> Self {
+    pub fn declared(value: &Value) -> Self {
         match value {
             Value::String(name) => Self::named(name).unwrap_or(Self::NONE),
             Value::Array(names) => Self::any(names.iter().map(Self::declared)),
@@ -92,12 +93,12 @@ impl Types {
         }
     }
 
-    pub(crate) fn named(name: &str) -> Option<Self> {
+    pub fn named(name: &str) -> Option<Self> {
         let found = Self::NAMES.iter().find(|(_, known)| *known == name);
         found.map(|(types, _)| *types)
     }
 
-    pub(crate) fn of_value(value: &Value) -> Self {
+    pub fn of_value(value: &Value) -> Self {
         match value {
             Value::Null => Self::NULL,
             Value::Bool(_) => Self::BOOLEAN,
@@ -109,23 +110,23 @@ impl Types {
         }
     }
 
-    pub(crate) fn any(sets: impl IntoIterator<Item = Self>) -> Self {
+    pub fn any(sets: impl IntoIterator<Item = Self>) -> Self {
         sets.into_iter().fold(Self::NONE, BitOr::bitor)
     }
 
-    pub(crate) fn has(self, other: Self) -> bool {
+    pub fn has(self, other: Self) -> bool {
         self & other == other
     }
 
-    pub(crate) fn meets(self, other: Self) -> bool {
+    pub fn meets(self, other: Self) -> bool {
         self & other != Self::NONE
     }
 
-    pub(crate) fn without(self, other: Self) -> Self {
+    pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
-    pub(crate) fn kind(self) -> Kind {
+    pub fn kind(self) -> Kind {
         match self.without(Self::NULL) {
             Self::STRING => Kind::String,
             Self::INTEGER => Kind::Integer,
@@ -138,7 +139,7 @@ impl Types {
     }
 
     /// As the value of a `type` keyword.
-    pub(crate) fn to_value(self) -> Value {
+    pub fn to_value(self) -> Value {
         let is_named =
             |types| self.has(types) && !(types == Self::INTEGER && self.has(Self::NUMBER));
         let names = Self::NAMES.iter().filter(|(types, _)| is_named(*types));
@@ -149,7 +150,7 @@ impl Types {
     }
 
     /// The types that a keyword constrains.
-    pub(crate) fn constrained_by(keyword: &str) -> Self {
+    pub fn constrained_by(keyword: &str) -> Self {
         match keyword {
             "minLength" | "maxLength" | "pattern" | "format" => Self::STRING,
             "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {

@@ -7,10 +7,10 @@ use crate::api::Schemas;
 
 /// For each shared schema, those that refer to it.
 #[derive(Debug, Default)]
-pub(crate) struct Users<'a>(HashMap<&'a str, Vec<&'a str>>);
+pub struct Users<'a>(HashMap<&'a str, Vec<&'a str>>);
 
 impl<'a> Users<'a> {
-    pub(crate) fn new(schemas: &'a Schemas) -> Self {
+    pub fn new(schemas: &'a Schemas) -> Self {
         let mut users = Self::default();
         for (user, schema) in schemas {
             references(schema, &mut |used| {
@@ -21,7 +21,7 @@ impl<'a> Users<'a> {
     }
 
     /// `sources` and all that refer to one, directly or not, each with the source that it reaches.
-    pub(crate) fn reaching(
+    pub fn reaching(
         &self,
         sources: impl IntoIterator<Item = &'a str>,
     ) -> BTreeMap<&'a str, &'a str> {

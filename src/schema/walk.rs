@@ -6,13 +6,13 @@ use crate::contract::SHARED_SCHEMA_PREFIX;
 
 /// How many schemas a keyword holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Holds {
+pub enum Holds {
     One,
     List,
     Named,
 }
 
-pub(crate) fn holds(keyword: &str) -> Option<Holds> {
+pub fn holds(keyword: &str) -> Option<Holds> {
     match keyword {
         "items"
         | "additionalProperties"
@@ -30,7 +30,7 @@ pub(crate) fn holds(keyword: &str) -> Option<Holds> {
 }
 
 /// Whether a keyword's schemas apply to the value itself, and not to something inside it.
-pub(crate) fn applies_in_place(keyword: &str) -> bool {
+pub fn applies_in_place(keyword: &str) -> bool {
     matches!(
         keyword,
         "allOf" | "anyOf" | "not" | "if" | "then" | "else" | "dependentSchemas"
@@ -38,7 +38,7 @@ pub(crate) fn applies_in_place(keyword: &str) -> bool {
 }
 
 /// The schemas directly inside `schema`, each with its keyword.
-pub(crate) fn children(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
+pub fn children(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let members = schema.as_object().into_iter().flatten();
     members.flat_map(|(keyword, value)| {
         let (one, list, named) = match (holds(keyword), value) {
@@ -55,21 +55,22 @@ pub(crate) fn children(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
 }
 
 /// Whether `schema`, or any that is written out inside it, passes `test`.
-pub(crate) fn holds_any(schema: &Value, test: fn(&Value) -> bool) -> bool {
+pub fn holds_any(schema: &Value, test: fn(&Value) -> bool) -> bool {
     test(schema) || children(schema).any(|(_, child)| holds_any(child, test))
 }
 
 /// Calls `found` with the name of each shared schema that `value` refers to, at any depth.
-pub(crate) fn references<'a>(value: &'a Value, found: &mut dyn FnMut(&'a str)) {
+pub fn references<'a>(value: &'a Value, found: &mut dyn FnMut(&'a str)) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| references(item, found)),
         Value::Object(members) => {
             for (key, member) in members {
                 match member.as_str().filter(|_| key == "$ref") {
-                    Some(text) => text
-                        .strip_prefix(SHARED_SCHEMA_PREFIX)
-                        .into_iter()
-                        .for_each(&mut *found),
+                    Some(reference) => {
+                        if let Some(name) = reference.strip_prefix(SHARED_SCHEMA_PREFIX) {
+                            found(name);
+                        }
+                    }
                     None => references(member, found),
                 }
             }
@@ -79,13 +80,13 @@ pub(crate) fn references<'a>(value: &'a Value, found: &mut dyn FnMut(&'a str)) {
 }
 
 /// The items of the list under `keyword`.
-pub(crate) fn list<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
+pub fn list<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
     let items = schema.get(keyword).and_then(Value::as_array);
     items.map_or(&[], Vec::as_slice)
 }
 
 /// The properties that `schema` itself declares.
-pub(crate) fn own_properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
+pub fn own_properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
     let properties = schema.get("properties").and_then(Value::as_object);
     let properties = properties.into_iter().flatten();
     properties.map(|(name, property)| (name.as_str(), property))

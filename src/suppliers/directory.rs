@@ -118,7 +118,7 @@ impl<'a> Query<'_, 'a> {
             {
                 return Some(sources);
             }
-            widest = some(sources).or(widest);
+            widest = non_empty(sources).or(widest);
         }
         widest
     }
@@ -155,7 +155,7 @@ impl<'a> Query<'_, 'a> {
             );
         }
         let own = by_template.get(self.within).copied();
-        some(own.into_iter().chain(others).collect())
+        non_empty(own.into_iter().chain(others).collect())
     }
 
     /// The sources on one shelf, but for those about a part of the API that the tool is not in.
@@ -174,7 +174,7 @@ impl<'a> Query<'_, 'a> {
     }
 }
 
-fn some<T>(items: Vec<T>) -> Option<Vec<T>> {
+fn non_empty<T>(items: Vec<T>) -> Option<Vec<T>> {
     (!items.is_empty()).then_some(items)
 }
 
@@ -194,7 +194,8 @@ fn adds_to(tool: &Tool, route: &Route, collection: &str) -> bool {
         "save",
         "subscribe",
     ];
-    let opening = tool.description.split(' ').next().unwrap_or_default();
+    let description = tool.description_without_group();
+    let opening = description.split(' ').next().unwrap_or_default();
     let has_verb = |text| {
         nouns::words(text)
             .iter()

@@ -20,6 +20,7 @@ use self::sources::{Kind, Source};
 use crate::api::Api;
 use crate::contract::Access;
 use crate::plan::{LONGEST_DESCRIPTION, Tool};
+use crate::text;
 
 /// The most ids of one tool that get a supplier, and the most suppliers of one id.
 const MOST_IDS: usize = 3;
@@ -109,10 +110,8 @@ fn explain(description: &mut String, links: &[Link]) {
     }
     let sentence = format!("Get {}.", hints.join(", "));
     let room = LONGEST_DESCRIPTION.saturating_sub(sentence.chars().count() + ". ".len());
-    let own = crate::text::cut(description, room);
-    let is_closed = own.is_empty() || own.ends_with(['.', '!', '?', '…', '。']);
-    let stop = if is_closed { "" } else { "." };
-    *description = format!("{own}{stop} {sentence}").trim_start().to_owned();
+    let own = text::sentence(&text::cut(description, room));
+    *description = format!("{own} {sentence}").trim_start().to_owned();
 }
 
 #[cfg(test)]

@@ -44,7 +44,7 @@ impl Need<'_> {
 /// The path's ids from the last to the first, since the last is the least likely to be known,
 /// then those of the query and the body.
 pub(super) fn of<'a>(api: &'a Api, tool: &'a Tool, route: &'a Route) -> Vec<Need<'a>> {
-    let Some(signature) = replies::signature(api, tool) else {
+    let Some(signature) = api.signature(tool.operation) else {
         return Vec::new();
     };
     let is_needed = needed(tool, route);
@@ -86,14 +86,9 @@ fn in_body<'a>(
     signature: &'a Signature,
     is_needed: impl Fn(&str) -> bool,
 ) -> Vec<Candidate<'a>> {
-    let arguments = tool
-        .definition
-        .request
-        .body
-        .as_ref()
-        .map(|body| &body.arguments);
-    let mut contents = signature.body.iter().flat_map(|body| &body.content);
-    let body = contents.find_map(|content| content.schema.as_ref());
+    let request = &tool.definition.request;
+    let arguments = request.body.as_ref().map(|body| &body.arguments);
+    let body = signature.body_schemas().next();
     let (Some(BodyArguments::Properties(pairs)), Some(body)) = (arguments, body) else {
         return Vec::new();
     };

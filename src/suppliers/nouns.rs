@@ -38,7 +38,7 @@ pub(super) fn words(name: &str) -> Vec<String> {
 }
 
 /// The same for a word in either number, though not always a real word.
-pub(super) fn singular(word: &str) -> String {
+fn singular(word: &str) -> String {
     let without = |ending: &str| word.strip_suffix(ending).filter(|stem| stem.len() > 1);
     if word == "people" {
         return "person".to_owned();

@@ -37,10 +37,6 @@ pub(super) enum Items<'a> {
     Unknown,
 }
 
-pub(super) fn signature<'a>(api: &'a Api, tool: &Tool) -> Option<&'a Signature> {
-    api.operations.get(tool.operation)?.signature.as_ref().ok()
-}
-
 /// The values that a schema, or each of its items, may take.
 pub(super) fn choices<'a>(value: &'a Value, schemas: &'a Schemas) -> &'a [Value] {
     let value = schema::items(value, schemas).unwrap_or(value);
@@ -53,7 +49,7 @@ pub(super) fn choices<'a>(value: &'a Value, schemas: &'a Schemas) -> &'a [Value]
 }
 
 pub(super) fn items<'a>(api: &'a Api, tool: &Tool) -> Items<'a> {
-    let Some(reply) = signature(api, tool).and_then(reply) else {
+    let Some(reply) = api.signature(tool.operation).and_then(reply) else {
         return Items::Unknown;
     };
     match list(reply, &api.schemas) {
@@ -82,7 +78,7 @@ pub(super) fn shows_an_id(tool: &Tool) -> bool {
 /// fields. `None` if the spec does not say.
 pub(super) fn are_alike(api: &Api, reader: &Operation, lister: &Tool) -> Option<bool> {
     let one = unwrapped(reply(reader.signature.as_ref().ok()?)?, &api.schemas);
-    let (_, listed) = list(reply(signature(api, lister)?)?, &api.schemas)?;
+    let (_, listed) = list(reply(api.signature(lister.operation)?)?, &api.schemas)?;
     let one: HashSet<_> = fields(one, &api.schemas).into_iter().collect();
     let listed = fields(listed, &api.schemas);
     let common = listed.iter().filter(|name| one.contains(*name)).count();
@@ -101,7 +97,7 @@ pub(super) fn is_list(value: &Value, schemas: &Schemas) -> bool {
 }
 
 pub(super) fn reply(signature: &Signature) -> Option<&Value> {
-    let mut contents = signature.successes().flat_map(|reply| &reply.content);
+    let mut contents = signature.success_content();
     contents.find_map(|content| content.schema.as_ref())
 }
 

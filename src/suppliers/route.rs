@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::nouns;
+use crate::http;
 
 /// What stands for any placeholder in a [`Route::template`].
 pub(super) const PLACEHOLDER: &str = "/{}";
@@ -19,7 +20,7 @@ pub(super) struct Route<'a> {
 impl<'a> Route<'a> {
     pub(super) fn parse(path: &'a str) -> Self {
         const FORMATS: [&str; 3] = [".json", ".xml", ".{format}"];
-        let path = path.split(['?', '#']).next().unwrap_or_default();
+        let path = http::template(path);
         let bare = FORMATS.iter().find_map(|format| path.strip_suffix(format));
         let mut template = String::new();
         let mut placeholders = Vec::new();

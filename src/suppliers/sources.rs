@@ -132,7 +132,7 @@ fn listed(api: &Api, tool: &Tool, ending: &Ending, has_members: bool) -> Option<
 
 /// The kinds of things that a search offers in its `type` argument, or has in its reply.
 fn searched_kinds(api: &Api, tool: &Tool) -> Vec<String> {
-    let Some(signature) = replies::signature(api, tool) else {
+    let Some(signature) = api.signature(tool.operation) else {
         return Vec::new();
     };
     let is_kind = |word: &String| ["entity", "kind", "type"].contains(&word.as_str());

@@ -161,6 +161,34 @@ fn what_is_added_to_a_collection_is_not_found_in_it() {
 }
 
 #[test]
+fn a_group_does_not_hide_the_verb_that_opens_a_description() {
+    let mut operations = plain(&["GET /goats goats", "GET /herd/members members"]);
+    let id = json!({"name": "id", "in": "path", "description": "The goat ID"});
+    let members = json!({"summary": "Add a goat", "parameters": [id]});
+    operations.push(("PUT /herd/members/{id} put", members));
+    let (api, _) = planned(&operations);
+    let grouped = crate::annotations::parse("test", "groups: {farm: {match: put}}").unwrap();
+    let plan = plan::plan(&api, Some(&grouped), &Options::default()).unwrap();
+    assert_eq!(plan.tools[2].suppliers, ["goats"]);
+}
+
+#[test]
+fn a_hint_follows_a_closed_sentence() {
+    for (own, closed) in [
+        ("Feeds it", "Feeds it."),
+        ("Feeds:", "Feeds."),
+        ("喂！", "喂！"),
+    ] {
+        let feed = (
+            "PUT /goats/{id} feed",
+            json!({"description": own, "summary": ""}),
+        );
+        let (_, tools) = planned(&[("GET /goats goats", json!({})), feed]);
+        assert_eq!(tools[1].description, format!("{closed} Get id from goats."));
+    }
+}
+
+#[test]
 fn a_read_by_name_supplies_an_id_but_a_read_by_ids_does_not() {
     let operations = [
         ("GET /users several", requiring("ids", "")),

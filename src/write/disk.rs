@@ -4,8 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::place_of;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 
 /// Ends the name of a file that is still being written.
 pub(super) const UNFINISHED: &str = ".openapi2mcp-new";
@@ -34,7 +33,7 @@ pub fn create_new(path: &Path, text: &str) -> Result<(), Diagnostic> {
 
 pub fn already_exists(path: &Path) -> Diagnostic {
     Diagnostic::new("this file already exists")
-        .at(place_of(path))
+        .at(Place::of_path(path))
         .remedy("Edit it, or move it away to start afresh.")
 }
 
@@ -110,5 +109,5 @@ pub(super) fn link_on_the_way(root: &Path, path: &str) -> Option<PathBuf> {
 }
 
 fn fault(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot be {verb}: {error}")).at(place_of(path))
+    Diagnostic::new(format!("cannot be {verb}: {error}")).at(Place::of_path(path))
 }

@@ -83,12 +83,8 @@ impl Obstacle {
                 ),
             ),
         };
-        Diagnostic::new(cause).at(place_of(&place)).remedy(remedy)
+        Place::of_path(&place).mistake(cause).remedy(remedy)
     }
-}
-
-pub fn place_of(path: &Path) -> Place {
-    Place::file(path.display().to_string())
 }
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::disk::{self, UNFINISHED};
-use super::{Obstacle, Step, Survey, place_of};
-use crate::diagnostic::Diagnostic;
+use super::{Obstacle, Step, Survey};
+use crate::diagnostic::{Diagnostic, Place};
 use crate::render::stamp::{self, Verdict};
 use crate::render::{File, Files, GENERATED, Kind, MANIFEST, RECORD, TOOLS_CRATE, tools_package};
 
@@ -42,7 +42,7 @@ pub fn survey<'a>(root: &Path, name: &str, files: &'a Files) -> Result<Survey<'a
     match paths.find_map(|path| disk::link_on_the_way(root, path)) {
         Some(link) => Err(
             Diagnostic::new("this is a link, and may lead out of the crate")
-                .at(place_of(&link))
+                .at(Place::of_path(&link))
                 .remedy("Put a real folder in its place."),
         ),
         None => Ok(survey),
@@ -137,7 +137,7 @@ fn refuse_collisions(root: &Path, files: &Files) -> Result<(), Diagnostic> {
         if disk::read(&path)?.is_some_and(|text| !text.is_empty()) {
             let cause = "openapi2mcp did not generate this file, and needs its place";
             let remedy = "Move it away, or choose another folder with --out.";
-            return Err(Diagnostic::new(cause).at(place_of(&path)).remedy(remedy));
+            return Err(Place::of_path(&path).mistake(cause).remedy(remedy));
         }
     }
     Ok(())

@@ -104,11 +104,7 @@ pub(super) fn faults(tools: &[Tool]) -> Faults<'_> {
 
 /// The description without the group that opens it and the suppliers that close it.
 pub(super) fn own_text(tool: &Tool) -> &str {
-    let text = tool.description.as_str();
-    let after_group = text
-        .strip_prefix(&tool.group)
-        .and_then(|rest| rest.strip_prefix(": "));
-    let text = after_group.unwrap_or(text);
+    let text = tool.description_without_group();
     match text.rsplit_once(" Get ") {
         Some((own, _)) if !tool.suppliers.is_empty() => own,
         _ => text,

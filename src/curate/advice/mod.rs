@@ -64,7 +64,7 @@ fn key_in_body(plan: &Plan) -> Option<String> {
         let Credential::ApiKey { name, .. } = credential else {
             return None;
         };
-        let asks = |tool: &&Tool| tool.input.iter().any(|it| it.required && it.name == *name);
+        let asks = |tool: &&Tool| tool.required_arguments().any(|it| it == name);
         let tool = &plan.tools.iter().find(asks)?.name;
         Some(format!(
             "The model is asked for the credential `{name}` (in {tool}). Bind it: \

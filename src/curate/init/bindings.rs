@@ -2,7 +2,7 @@
 
 use super::Entries;
 use super::yaml::{self, Yaml};
-use crate::api::Api;
+use crate::api::{Api, Signature};
 use crate::contract::{Access, BodyArguments};
 use crate::curate::identity::{self, Unbound};
 use crate::curate::prose::count;
@@ -33,11 +33,8 @@ pub(super) fn section(api: &Api, plan: &Plan, entries: &Entries<'_>) -> Yaml {
 
 fn write(yaml: &mut Yaml, api: &Api, plan: &Plan, unbound: &Unbound<'_>) {
     let argument = unbound.argument;
-    if let Some(tool) = plan
-        .tools
-        .iter()
-        .find(|tool| has_inside_its_body(api, tool, argument))
-    {
+    let mut tools = plan.tools.iter();
+    if let Some(tool) = tools.find(|tool| has_inside_its_body(api, tool, argument)) {
         let route = tool.route();
         return yaml.note(
             2,
@@ -63,21 +60,14 @@ fn write(yaml: &mut Yaml, api: &Api, plan: &Plan, unbound: &Unbound<'_>) {
 fn has_inside_its_body(api: &Api, tool: &Tool, name: &str) -> bool {
     let body = tool.definition.request.body.as_ref();
     let is_whole = body.is_some_and(|body| matches!(body.arguments, BodyArguments::Whole(_)));
-    let signature = api
-        .operations
-        .get(tool.operation)
-        .and_then(|it| it.signature.as_ref().ok());
-    let contents = signature
-        .and_then(|it| it.body.as_ref())
+    let mut bodies = api
+        .signature(tool.operation)
         .into_iter()
-        .flat_map(|body| &body.content);
+        .flat_map(Signature::body_schemas);
     let holds_it = |body| {
         schema::field_names(body, &api.schemas)
             .iter()
             .any(|it| it == name)
     };
-    is_whole
-        && contents
-            .filter_map(|content| content.schema.as_ref())
-            .any(holds_it)
+    is_whole && bodies.any(holds_it)
 }

@@ -3,8 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::yaml::{self, Yaml};
-use crate::annotations::{Index, Selector, template};
+use crate::annotations::{Index, Selector};
 use crate::api::{Api, Operation};
+use crate::http::template;
 use crate::plan::{LONGEST_PREFIX, is_meaningful, words};
 use crate::text;
 
@@ -20,18 +21,12 @@ pub(super) fn section(api: &Api, index: &Index<'_>) -> Yaml {
         .filter(|it| !it.deprecated && it.signature.is_ok());
     let (mut groups, mut untagged) = (Groups::new(), Vec::new());
     for operation in served {
-        match operation
-            .tags
-            .iter()
-            .find_map(|tag| Some((name_of(tag)?, tag.trim())))
-        {
-            Some((name, tag)) => drop(
-                groups
-                    .entry(name)
-                    .or_default()
-                    .insert(format!("tag:{}", Selector::escape(tag))),
-            ),
-            None => untagged.push(operation),
+        let mut tags = operation.tags.iter();
+        if let Some((name, tag)) = tags.find_map(|tag| Some((name_of(tag)?, tag.trim()))) {
+            let selector = format!("tag:{}", Selector::escape(tag));
+            groups.entry(name).or_default().insert(selector);
+        } else {
+            untagged.push(operation);
         }
     }
     for (name, selectors) in by_path(&untagged) {
@@ -125,14 +120,8 @@ fn write(api: &Api, groups: &Groups) -> Yaml {
             about if about.is_empty() || about.ends_with('…') => String::new(),
             about => format!(", description: {}", yaml::scalar(about)),
         };
-        yaml.line(
-            1,
-            format!(
-                "{}: {{match: {}{about}}}",
-                yaml::scalar(name),
-                yaml::list(selectors)
-            ),
-        );
+        let (name, selectors) = (yaml::scalar(name), yaml::list(selectors));
+        yaml.line(1, format!("{name}: {{match: {selectors}{about}}}"));
     }
     yaml
 }

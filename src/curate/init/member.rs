@@ -146,7 +146,6 @@ impl<'a> Member<'a> {
 
     pub(super) fn rank(&self) -> Option<Rank> {
         let bare = self.bare.as_str();
-
         let ends_in = |endings: &[&str]| endings.iter().any(|end| self.name.ends_with(end));
         if IDENTITIES.contains(&bare) || LABELS.contains(&bare) {
             Some(Rank::Identity)

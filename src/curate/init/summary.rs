@@ -26,15 +26,7 @@ struct Suggester<'a> {
 
 /// Dotted paths, as annotations write them. `None` if a summary would be of no use.
 pub(super) fn suggest(operation: &Operation, schemas: &Schemas) -> Option<Vec<String>> {
-    let contents = operation
-        .signature
-        .as_ref()
-        .ok()?
-        .successes()
-        .flat_map(|reply| &reply.content);
-    let reply = contents
-        .filter(|it| it.is_json())
-        .find_map(|it| it.schema.as_ref())?;
+    let reply = operation.signature.as_ref().ok()?.json_reply()?;
     let mut suggester = Suggester {
         schemas,
         leaves_something_out: false,

@@ -66,10 +66,8 @@ fn write_block<'a>(
     rules: impl Iterator<Item = (&'a Entry<'a>, String)>,
 ) {
     let rules = rules.map(|(entry, rule)| (yaml::scalar(&entry.selector), rule));
-    for (position, (key, rule)) in rules
-        .filter(|(key, _)| key.len() <= LONGEST_KEY)
-        .enumerate()
-    {
+    let rules = rules.filter(|(key, _)| key.len() <= LONGEST_KEY);
+    for (position, (key, rule)) in rules.enumerate() {
         if position == 0 {
             yaml.blank();
             yaml.note(1, note);

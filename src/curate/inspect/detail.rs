@@ -6,7 +6,8 @@ use super::{columns, page, policy, section, tokens};
 use crate::contract::{DEFAULT_MAX_ITEMS, FieldPath, Shape, Source, SummaryField};
 use crate::curate::Listed;
 use crate::curate::prose::some_of;
-use crate::diagnostic::{Diagnostic, nearest};
+use crate::diagnostic::Diagnostic;
+use crate::json::unquoted;
 use crate::plan::{Field, FieldType, Plan, Tool, words};
 
 /// The most allowed values, or fields of one kind, that a line names.
@@ -38,12 +39,10 @@ pub fn detail(plan: &Plan, name: &str) -> Result<String, Diagnostic> {
 fn find<'a>(plan: &'a Plan, name: &str) -> Result<&'a Tool, Diagnostic> {
     let is_meant =
         |id: &Option<String>, route: String| id.as_deref() == Some(name) || route == name;
-    let by_name = plan.tools.iter().find(|tool| tool.name == name);
-    if let Some(tool) = by_name.or_else(|| {
-        plan.tools
-            .iter()
-            .find(|it| is_meant(&it.operation_id, it.route()))
-    }) {
+    let tools = || plan.tools.iter();
+    let by_name = tools().find(|tool| tool.name == name);
+    let by_operation = || tools().find(|it| is_meant(&it.operation_id, it.route()));
+    if let Some(tool) = by_name.or_else(by_operation) {
         return Ok(tool);
     }
     let skipped = plan.skipped.iter().find(|it| {
@@ -55,15 +54,12 @@ fn find<'a>(plan: &'a Plan, name: &str) -> Result<&'a Tool, Diagnostic> {
     });
     if let Some(skipped) = skipped {
         let cause = format!("`{}` is not served: {}", skipped.route(), skipped.reason);
-        return Err(
-            Diagnostic::new(cause).remedy("Add --no-annotations to see what the spec alone gives.")
-        );
+        let remedy = "Add --no-annotations to see what the spec alone gives.";
+        return Err(Diagnostic::new(cause).remedy(remedy));
     }
-    let remedy = match nearest(name, plan.tools.iter().map(|tool| tool.name.as_str())) {
-        Some(nearest) => format!("Did you mean `{nearest}`?"),
-        None => "Leave out --tool to see all tools.".to_owned(),
-    };
-    Err(Diagnostic::new(format!("there is no tool `{name}`")).remedy(remedy))
+    Err(Diagnostic::new(format!("there is no tool `{name}`"))
+        .remedy("Leave out --tool to see all tools.")
+        .suggest(name, tools().map(|tool| tool.name.as_str())))
 }
 
 fn facts(plan: &Plan, tool: &Tool) -> Vec<String> {
@@ -83,11 +79,7 @@ fn facts(plan: &Plan, tool: &Tool) -> Vec<String> {
         ),
     ];
     let known = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
-    columns(
-        &known
-            .map(|(label, fact)| [label.to_owned(), fact])
-            .collect::<Vec<_>>(),
-    )
+    columns(known.map(|(label, fact)| [label.to_owned(), fact]))
 }
 
 fn arguments(tool: &Tool) -> Vec<String> {
@@ -112,7 +104,7 @@ fn arguments(tool: &Tool) -> Vec<String> {
     };
     match tool.input.as_slice() {
         [] => vec!["None.".to_owned()],
-        fields => columns(&fields.iter().map(row).collect::<Vec<_>>()),
+        fields => columns(fields.iter().map(row)),
     }
 }
 
@@ -129,43 +121,34 @@ fn type_name(kind: &FieldType) -> String {
 
 /// As in `(at least 1; at most 100) `, or nothing.
 fn limits(schema: &Value) -> String {
-    let bare = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
     let values = schema["enum"].as_array();
-    let values =
-        values.map(|values| format!("allows {}", some_of(values.iter().map(bare), MOST_NAMED)));
+    let values = values.map(|values| {
+        format!(
+            "allows {}",
+            some_of(values.iter().map(unquoted), MOST_NAMED)
+        )
+    });
     let bounds = BOUNDS
         .iter()
-        .filter_map(|(keyword, words)| Some(format!("{words} {}", bare(schema.get(keyword)?))));
-    match values
-        .into_iter()
-        .chain(bounds)
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
+        .filter_map(|(keyword, words)| Some(format!("{words} {}", unquoted(schema.get(keyword)?))));
+    let limits: Vec<_> = values.into_iter().chain(bounds).collect();
+    match limits.as_slice() {
         [] => String::new(),
         limits => format!("({}) ", limits.join("; ")),
     }
 }
 
 fn bound(tool: &Tool) -> Vec<String> {
-    let rows = tool
-        .definition
-        .request
-        .bound
-        .iter()
-        .map(|(argument, bound)| {
-            let source = match &bound.source {
-                Source::Value(value) => format!("always {value}"),
-                Source::Env(variable) => format!("from the variable {variable}"),
-                Source::Claim(claim) => format!("from the claim `{claim}` of the caller's token"),
-            };
-            [argument.clone(), source]
-        });
-    columns(&rows.collect::<Vec<_>>())
+    let bound = &tool.definition.request.bound;
+    let rows = bound.iter().map(|(argument, bound)| {
+        let source = match &bound.source {
+            Source::Value(value) => format!("always {value}"),
+            Source::Env(variable) => format!("from the variable {variable}"),
+            Source::Claim(claim) => format!("from the claim `{claim}` of the caller's token"),
+        };
+        [argument.clone(), source]
+    });
+    columns(rows)
 }
 
 fn result(shape: &Shape) -> Vec<String> {

@@ -26,9 +26,10 @@ fn tokens(tool: &Tool) -> usize {
 }
 
 /// Lines in which each column but the last is padded to its widest cell.
-fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
+fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
+    let rows = Vec::from_iter(rows);
     let mut widths = [0; N];
-    for row in rows {
+    for row in &rows {
         for (width, cell) in widths.iter_mut().zip(row).take(N.saturating_sub(1)) {
             *width = cell.chars().count().max(*width);
         }

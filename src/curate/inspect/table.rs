@@ -5,9 +5,8 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::{columns, page, section, tokens};
-use crate::contract::Access;
 use crate::curate::Listed;
-use crate::curate::prose::{all_of, count, some_of};
+use crate::curate::prose::{all_of, census, count, some_of};
 use crate::plan::{Plan, SkipReason, Skipped, Tool};
 
 /// The average of the runtime's own tools, which differ little.
@@ -18,7 +17,8 @@ const MOST_NAMED_PINNED: usize = 5;
 
 pub fn table(plan: &Plan) -> String {
     let sizes: Vec<_> = plan.tools.iter().map(tokens).collect();
-    let mut sums = vec![totals(plan, sizes.iter().sum())];
+    let (tools, size) = (census(&plan.tools), sizes.iter().sum::<usize>());
+    let mut sums = vec![format!("{} has {tools} of about {size} tokens.", plan.name)];
     sums.extend(what_hosts_see(plan));
     sums.push(
         "Tokens are estimated from the length of each name, description and input schema."
@@ -53,12 +53,7 @@ fn rows(plan: &Plan, sizes: &[usize]) -> Vec<String> {
     }
     let heading = ["TOOL", "ACCESS", "~TOKENS", "ROUTE"].map(str::to_owned);
     let heading = (!plan.tools.is_empty()).then_some(heading);
-    columns(
-        &heading
-            .into_iter()
-            .chain(by_group.into_values().flatten())
-            .collect::<Vec<_>>(),
-    )
+    columns(heading.into_iter().chain(by_group.into_values().flatten()))
 }
 
 fn access(tool: &Tool) -> &'static str {
@@ -66,20 +61,6 @@ fn access(tool: &Tool) -> &'static str {
         true => "danger (human)",
         false => tool.access.as_str(),
     }
-}
-
-fn totals(plan: &Plan, size: usize) -> String {
-    let [reads, writes, dangers] = [Access::Read, Access::Write, Access::Danger].map(|access| {
-        plan.tools
-            .iter()
-            .filter(|tool| tool.access == access)
-            .count()
-    });
-    let tools = count(plan.tools.len(), "tool");
-    format!(
-        "{} has {tools} ({reads} read, {writes} write, {dangers} danger) of about {size} tokens.",
-        plan.name
-    )
 }
 
 fn what_hosts_see(plan: &Plan) -> Vec<String> {

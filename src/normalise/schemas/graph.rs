@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::api::{Content, Operation, Schemas, Signature};
+use crate::api::{Operation, Schemas, Signature};
 use crate::normalise::resolve::{MOST_HOPS, Unresolved};
 use crate::schema::walk::{Holds, applies_in_place, children, holds, references};
 use crate::schema::{self, Users};
@@ -47,10 +47,9 @@ impl<'a> Search<'a> {
             } else if !self.heights.contains_key(name) {
                 self.heights.insert(name, None);
                 let mut targets = Vec::new();
-                schemas
-                    .get(name)
-                    .into_iter()
-                    .for_each(|s| in_place_references(s, &mut targets));
+                if let Some(schema) = schemas.get(name) {
+                    in_place_references(schema, &mut targets);
+                }
                 waiting.push((name, Some(targets.clone())));
                 waiting.extend(targets.into_iter().map(|target| (target, None)));
             }
@@ -125,10 +124,8 @@ pub(super) fn break_dependants(operations: &mut [Operation], schemas: &Schemas, 
         let Ok(signature) = &operation.signature else {
             continue;
         };
-        let replies = signature
-            .replies
-            .iter()
-            .flat_map(|reply| schemas_of(&reply.content));
+        let content = signature.replies.iter().flat_map(|reply| &reply.content);
+        let replies = content.filter_map(|content| content.schema.as_ref());
         let culprit = first_among(request_schemas(signature), &bad_requests)
             .or_else(|| first_among(replies, &bad_replies));
         if let Some(fault) = culprit.and_then(|name| faults.get(name)) {
@@ -143,18 +140,10 @@ fn request_schemas(signature: &Signature) -> impl Iterator<Item = &Value> {
         .parameters
         .iter()
         .map(|parameter| &parameter.schema);
-    parameters.chain(
-        signature
-            .body
-            .iter()
-            .flat_map(|body| schemas_of(&body.content)),
-    )
+    parameters.chain(signature.body_schemas())
 }
 
-fn schemas_of(content: &[Content]) -> impl Iterator<Item = &Value> {
-    content.iter().filter_map(|content| content.schema.as_ref())
-}
-
+/// The faulty schema behind the first reference in `roots` that leads to one.
 fn first_among<'a, 'b>(
     roots: impl Iterator<Item = &'b Value>,
     culprits: &BTreeMap<&'a str, &'a str>,

@@ -10,6 +10,7 @@ mod names;
 mod subtypes;
 mod values;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ptr;
 
@@ -20,7 +21,7 @@ use crate::api::{Operation, Schemas};
 use crate::contract::SHARED_SCHEMA_PREFIX;
 use compose::Context;
 use names::Names;
-use subtypes::Heirs;
+use subtypes::Family;
 
 /// What a shared schema is used as. One schema of the spec may be needed in each role.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +40,8 @@ type Address = *const Value;
 /// Converts schemas one by one, and collects those that they refer to.
 pub(super) struct Converter<'a> {
     resolver: &'a Resolver<'a>,
-    heirs: Heirs<'a>,
+    /// Built when the first discriminator needs it.
+    family: OnceCell<Family<'a>>,
     names: Names,
     shared: HashMap<(Address, Role), String>,
     /// Shared schemas are converted from this queue, so that no chain of them deepens the stack.
@@ -55,7 +57,7 @@ impl<'a> Converter<'a> {
     pub(super) fn new(resolver: &'a Resolver<'a>) -> Self {
         Self {
             resolver,
-            heirs: Heirs::default(),
+            family: OnceCell::new(),
             names: Names::default(),
             shared: HashMap::new(),
             waiting: VecDeque::new(),

@@ -1,6 +1,5 @@
 //! A schema with a discriminator stands for itself and for all that extend it.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ptr;
 
@@ -15,10 +14,7 @@ use crate::normalise::resolve::Resolver;
 const MOST_SUBTYPES: usize = 64;
 
 /// The named schemas of a spec, and those that extend each.
-#[derive(Default)]
-pub(super) struct Heirs<'a>(OnceCell<Family<'a>>);
-
-struct Family<'a> {
+pub(super) struct Family<'a> {
     named: IndexMap<&'a str, &'a Value>,
     children: HashMap<Address, Vec<(&'a str, &'a Value)>>,
 }
@@ -40,7 +36,7 @@ impl<'a> Converter<'a> {
         if compose::branches(base).next().is_some() {
             return None;
         }
-        let family = self.heirs.0.get_or_init(|| Family::new(self.resolver));
+        let family = self.family.get_or_init(|| Family::new(self.resolver));
         let subtypes = family.subtypes(base, self.resolver);
         if subtypes.is_empty() {
             return None;
@@ -110,23 +106,14 @@ impl<'a> Family<'a> {
         }
         for (tag, reference) in members(&base["discriminator"]["mapping"]) {
             let reference = reference.as_str().unwrap_or_default();
-            let schema = self
-                .named
-                .get(reference)
-                .copied()
-                .or_else(|| target(resolver, reference).ok());
+            let (name, schema) = match self.named.get(reference) {
+                Some(schema) => (reference.to_owned(), Some(*schema)),
+                None => (names::hint(reference), target(resolver, reference).ok()),
+            };
             if let Some(schema) = schema.filter(|schema| !ptr::eq(*schema, base)) {
-                let name = self
-                    .named
-                    .get_key_value(reference)
-                    .map(|(name, _)| (*name).to_owned());
-                let name = name.unwrap_or_else(|| names::hint(reference));
-                let subtype = found.entry(ptr::from_ref(schema));
-                let tags = Vec::new();
-                subtype
-                    .or_insert(Subtype { name, schema, tags })
-                    .tags
-                    .push(tag.to_owned());
+                let entry = found.entry(ptr::from_ref(schema));
+                let subtype = entry.or_insert(Subtype::new(name, schema));
+                subtype.tags.push(tag.to_owned());
             }
         }
         found.into_values().map(Subtype::with_default_tag).collect()
@@ -136,17 +123,9 @@ impl<'a> Family<'a> {
         let mut found = IndexMap::new();
         let mut waiting = vec![base];
         while let Some(parent) = waiting.pop().filter(|_| found.len() <= MOST_SUBTYPES) {
-            for &(name, schema) in self
-                .children
-                .get(&ptr::from_ref(parent))
-                .into_iter()
-                .flatten()
-            {
-                let subtype = Subtype {
-                    name: name.to_owned(),
-                    schema,
-                    tags: Vec::new(),
-                };
+            let children = self.children.get(&ptr::from_ref(parent));
+            for &(name, schema) in children.into_iter().flatten() {
+                let subtype = Subtype::new(name.to_owned(), schema);
                 if !ptr::eq(schema, base) && found.insert(ptr::from_ref(schema), subtype).is_none()
                 {
                     waiting.push(schema);
@@ -157,7 +136,12 @@ impl<'a> Family<'a> {
     }
 }
 
-impl Subtype<'_> {
+impl<'a> Subtype<'a> {
+    fn new(name: String, schema: &'a Value) -> Self {
+        let tags = Vec::new();
+        Self { name, schema, tags }
+    }
+
     fn with_default_tag(mut self) -> Self {
         if self.tags.is_empty() {
             let stated = ["x-ms-discriminator-value", "x-discriminator-value"]

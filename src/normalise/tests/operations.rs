@@ -224,7 +224,7 @@ fn swagger_parameters_become_bodies() {
 
 #[test]
 fn replies_are_read_as_far_as_they_make_sense() {
-    let responses = "{200: {schema: {type: integer}, headers: {Link: {}}}, 201: {$ref: '#/gone'},
+    let responses = "{200: {schema: {type: integer}}, 201: {$ref: '#/gone'},
         4xx: {content: {text/html: {schema: {}}}}, x-a: {}, é1: {}, default: }";
     let signature = post(
         "/",
@@ -240,7 +240,6 @@ fn replies_are_read_as_far_as_they_make_sense() {
     assert_eq!(statuses, ["200", "201", "4XX", "default"]);
     assert_eq!(signature.successes().count(), 2);
     let first = &signature.replies[0];
-    assert_eq!(first.headers, ["Link"]);
     assert_eq!(first.content[0].media_type, "a/b");
     assert_eq!(first.content[0].schema, Some(json!({"type": "integer"})));
 }

@@ -1,5 +1,5 @@
 use super::{from_text, openapi, post};
-use crate::api::SecurityKind;
+use crate::api::SecurityScheme;
 use crate::contract::Place;
 
 #[test]
@@ -75,25 +75,25 @@ fn servers_become_urls() {
 
 #[test]
 fn security_schemes_of_both_generations_are_read() {
-    let oauth = |url: &str| SecurityKind::Oauth2 {
+    let oauth = |url: &str| SecurityScheme::Oauth2 {
         token_url: Some(url.into()),
     };
     for (scheme, expected) in [
         (
             "{type: basic}",
-            SecurityKind::Http {
+            SecurityScheme::Http {
                 scheme: "basic".into(),
             },
         ),
         (
             "{type: http, scheme: Bearer}",
-            SecurityKind::Http {
+            SecurityScheme::Http {
                 scheme: "Bearer".into(),
             },
         ),
         (
             "{type: apikey, in: Cookie, name: k}",
-            SecurityKind::ApiKey {
+            SecurityScheme::ApiKey {
                 place: Place::Cookie,
                 name: "k".into(),
             },
@@ -106,15 +106,15 @@ fn security_schemes_of_both_generations_are_read() {
             "{type: oauth2, flows: {password: {tokenUrl: /a}, clientCredentials: {tokenUrl: /b}}}",
             oauth("/b"),
         ),
-        ("{type: openIdConnect}", SecurityKind::OpenIdConnect),
-        ("{type: mutualTLS}", SecurityKind::MutualTls),
+        ("{type: openIdConnect}", SecurityScheme::OpenIdConnect),
+        ("{type: mutualTLS}", SecurityScheme::MutualTls),
     ] {
         let api = openapi(&format!("components: {{securitySchemes: {{s: {scheme}}}}}"));
-        assert_eq!(api.security_schemes["s"].kind, expected);
+        assert_eq!(api.security_schemes["s"], expected);
     }
     let api = openapi("securityDefinitions: {s: {type: apiKey, in: body, name: k}}");
-    let scheme = &api.security_schemes["s"].kind;
-    assert!(matches!(scheme, SecurityKind::Broken(why) if why.contains("`body`")));
+    let scheme = &api.security_schemes["s"];
+    assert!(matches!(scheme, SecurityScheme::Broken(why) if why.contains("`body`")));
 }
 
 #[test]

@@ -12,13 +12,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::*;
-use crate::{annotations, load, normalise};
+use crate::testing::yaml;
+use crate::{annotations, normalise};
 
 const DESK: &str = include_str!("desk.yaml");
-
-fn yaml(text: &str) -> Value {
-    load::File::parse("test.yaml", text).unwrap().value
-}
 
 fn as_json(value: impl Serialize) -> Value {
     serde_json::to_value(value).unwrap()

@@ -125,10 +125,7 @@ fn names_the_package_after_the_title() {
             title: title.to_owned(),
             ..Api::default()
         };
-        assert_eq!(
-            package_name(&api, None, &Options::default()).unwrap(),
-            wanted
-        );
+        assert_eq!(package_name(&api, None, None).unwrap(), wanted);
     }
     let options = Options {
         name: Some("flag".to_owned()),
@@ -207,8 +204,7 @@ proptest! {
     #[test]
     fn any_title_gives_a_name_that_could_be_given(title in "\\PC{0,80}") {
         let api = Api { title, ..Api::default() };
-        let name = package_name(&api, None, &Options::default()).unwrap();
-        let options = Options { name: Some(name.clone()), ..Options::default() };
-        prop_assert_eq!(package_name(&api, None, &options), Ok(name));
+        let name = package_name(&api, None, None).unwrap();
+        prop_assert_eq!(package_name(&api, None, Some(&name)), Ok(name.clone()));
     }
 }

@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::Effect::{Breaks, Neutral, Widens};
+use super::view::{View, alternatives};
 use super::{Finding, Records, only_in, rules};
 use crate::record::Entry;
-use crate::record::view::{View, alternatives};
 
 /// The pairs of forms that are compared for one tool. Schemas can nest and branch without end.
 const MOST_STEPS: usize = 50_000;

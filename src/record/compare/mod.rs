@@ -4,6 +4,7 @@ mod arguments;
 mod rules;
 mod server;
 mod tool;
+mod view;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 use super::report::list;
 use super::{Entry, Record};
 use crate::contract::{Access, Rate};
+use crate::http::without_placeholders;
 use crate::plan::SkipReason;
 
 /// The subject of the findings that concern no single tool.
@@ -85,14 +87,12 @@ impl Changes {
             changes.note(SERVER, server::compare(&old.server, &new.server));
             let pairs = changes.pair_up(old, new);
             let same_schemas = old.schemas == new.schemas;
-            changes.compare(
-                Records {
-                    old,
-                    new,
-                    same_schemas,
-                },
-                pairs,
-            );
+            let records = Records {
+                old,
+                new,
+                same_schemas,
+            };
+            changes.compare(records, &pairs);
         }
         changes
     }
@@ -128,11 +128,16 @@ impl Changes {
 
     fn note_added(&mut self, old: &Record, mut added: Vec<(&String, &Entry)>) {
         let kept_out = old.left_out.iter().filter(|(_, why)| is_deliberate(why));
-        let kept_out: BTreeMap<_, _> = kept_out.map(|(it, why)| (literals(it), why)).collect();
+        let kept_out: BTreeMap<_, _> = kept_out
+            .map(|(it, why)| (without_placeholders(it), why))
+            .collect();
         added.sort_by_key(|(_, entry)| Reverse(entry.access));
         for (name, entry) in added {
             let text = format!("new {} tool", entry.access.as_str());
-            let finding = match (kept_out.get(&literals(&entry.route)), entry.access) {
+            let finding = match (
+                kept_out.get(&without_placeholders(&entry.route)),
+                entry.access,
+            ) {
                 (Some(reason), _) => Effect::Widens.saying(format!("{text} (was {reason})")),
                 (None, Access::Read) => Effect::Neutral.saying(text),
                 (None, _) => Effect::Widens.saying(text),
@@ -141,7 +146,7 @@ impl Changes {
         }
     }
 
-    fn compare(&mut self, records: Records<'_>, pairs: Vec<Pair<'_>>) {
+    fn compare(&mut self, records: Records<'_>, pairs: &[Pair<'_>]) {
         let compared = pairs.par_iter().map(|&pair| tool::compare(records, pair));
         for (pair, findings) in pairs.iter().zip(compared.collect::<Vec<_>>()) {
             if !findings.is_empty() {
@@ -189,11 +194,6 @@ fn only_in<'a, T: Ord + ?Sized + 'a>(
 fn is_deliberate(reason: &str) -> bool {
     let deliberate = [SkipReason::Denied, SkipReason::NotAllowed];
     deliberate.iter().any(|it| it.to_string() == reason)
-}
-
-/// A route without the names of its placeholders, which the API never sees.
-fn literals(route: &str) -> Vec<&str> {
-    route.split(['{', '}']).step_by(2).collect()
 }
 
 fn compare_limit(limit: &str, old: Option<Rate>, new: Option<Rate>) -> Option<Finding> {

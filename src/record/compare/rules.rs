@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::Effect::{Breaks, Neutral};
+use super::view::View;
 use super::{Effect, Finding, only_in};
-use crate::record::view::View;
+use crate::json::unquoted;
 
 /// The keywords that bound a value, each with the bound that its absence stands for.
 const BOUNDS: [(&str, f64); 10] = [
@@ -58,13 +59,7 @@ fn allowed_values(view: &View<'_>) -> Option<Vec<String>> {
         .iter()
         .copied()
         .filter(|value| !value.is_null());
-    Some(values.map(spelled).collect())
-}
-
-fn spelled(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
+    Some(values.map(unquoted).collect())
 }
 
 fn closure(old: &View<'_>, new: &View<'_>) -> Option<Finding> {

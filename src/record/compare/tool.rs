@@ -1,8 +1,9 @@
 //! Changes to one tool: its route, its guards and what it returns.
 
 use super::Effect::{Breaks, Neutral, Widens};
-use super::{Effect, Finding, Pair, Records, arguments, compare_limit, literals, only_in};
+use super::{Effect, Finding, Pair, Records, arguments, compare_limit, only_in};
 use crate::contract::{Access, DEFAULT_COST, Policy, Repetition};
+use crate::http::without_placeholders;
 use crate::record::Entry;
 
 pub(super) fn compare(records: Records<'_>, pair: Pair<'_>) -> Vec<Finding> {
@@ -24,7 +25,7 @@ pub(super) fn compare(records: Records<'_>, pair: Pair<'_>) -> Vec<Finding> {
 }
 
 fn route(old: &Entry, new: &Entry) -> Option<Finding> {
-    let [before, after] = [old, new].map(|entry| literals(&entry.route));
+    let [before, after] = [old, new].map(|entry| without_placeholders(&entry.route));
     let effect = if new.access == Access::Read {
         Neutral
     } else {

@@ -16,6 +16,11 @@ use super::{TOOLS_CRATE, by_group, data, escape};
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Group, Plan, Tool};
 
+/// How far in the later lines of a long description stand.
+const GROUP_INDENT: usize = 8;
+const TOOL_INDENT: usize = 13;
+
+/// A path and a text.
 type File = (String, String);
 
 pub(super) fn render(plan: &Plan) -> Result<Vec<File>, Diagnostic> {
@@ -71,7 +76,7 @@ fn library(plan: &Plan, modules: Vec<Ident>) -> Result<String, Diagnostic> {
 
 fn module(folder: &str, group: &Group, tools: &[&Tool]) -> Result<[File; 2], Diagnostic> {
     let statics = names::statics(group, tools);
-    let (name, description) = (&group.name, prose(&group.description, 8));
+    let (name, description) = (&group.name, prose(&group.description, GROUP_INDENT));
     let mut declarations = print([
         module_doc(&format!("The {} tools.", escape::code(name))),
         quote!(
@@ -107,7 +112,11 @@ fn module(folder: &str, group: &Group, tools: &[&Tool]) -> Result<[File; 2], Dia
 
 fn declaration(tool: &Tool) -> TokenStream {
     let constructor = format_ident!("{}", tool.access.as_str());
-    let (name, route, description) = (&tool.name, tool.route(), prose(&tool.description, 13));
+    let (name, route, description) = (
+        &tool.name,
+        tool.route(),
+        prose(&tool.description, TOOL_INDENT),
+    );
     let pinned = tool.pinned.then(|| quote!(.pinned()));
     let (keywords, suppliers) = (&tool.keywords, &tool.suppliers);
     let keywords = (!keywords.is_empty()).then(|| quote!(.keywords(&[#(#keywords),*])));

@@ -6,6 +6,7 @@ use std::{iter, ptr};
 use serde_json::{Value, json};
 
 use crate::api::Schemas;
+use crate::json::pointer_step;
 use crate::schema::view::View;
 use crate::schema::{Argument, OWN_WORDS, Types};
 
@@ -37,7 +38,7 @@ struct Slot<'a> {
 impl<'a> Node<'a> {
     pub(super) fn argument(argument: &Argument<'a>, schemas: &'a Schemas) -> Self {
         let slot = Slot {
-            at: format!("/properties/{}", escaped(argument.name)),
+            at: format!("/properties/{}", pointer_step(argument.name)),
             rank: usize::from(!argument.required),
             depth: 0,
             parent: None,
@@ -56,7 +57,7 @@ impl<'a> Node<'a> {
         required: bool,
         schemas: &'a Schemas,
     ) -> Self {
-        let step = format!("properties/{}", escaped(name));
+        let step = format!("properties/{}", pointer_step(name));
         let slot = Self::slot(parent, &step, if required { 1 } else { 2 });
         Self::new(slot, said, Types::ALL, schemas)
     }
@@ -170,8 +171,4 @@ impl<'a> Node<'a> {
     fn defining_part(&self) -> Option<&'a Value> {
         self.view.first("properties")
     }
-}
-
-fn escaped(name: &str) -> String {
-    name.replace('~', "~0").replace('/', "~1")
 }

@@ -8,7 +8,7 @@ use crate::testing::yaml;
 fn portable(body: &str, shared: &str, budget: usize) -> Value {
     let (schema, schemas) = read(body, shared);
     let object = schema::object(&schema, &schemas).unwrap();
-    let arguments = object.properties.iter().map(|(name, property)| Argument {
+    let arguments = object.iter().map(|(name, property)| Argument {
         name,
         description: "",
         required: property.required,

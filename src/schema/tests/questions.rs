@@ -41,12 +41,7 @@ fn only_a_plain_object_is_flat() {
         let names = schema::object(&schema, &schemas).map(|object| {
             let spell =
                 |(name, p): (String, schema::Property)| name + if p.required { "!" } else { "" };
-            object
-                .properties
-                .into_iter()
-                .map(spell)
-                .collect::<Vec<_>>()
-                .join(" ")
+            object.into_iter().map(spell).collect::<Vec<_>>().join(" ")
         });
         assert_eq!(names.as_deref(), expected, "{body}");
     }

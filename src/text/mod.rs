@@ -1,52 +1,10 @@
-//! Plain text from the HTML and Markdown that specs describe things in.
+//! Plain text: making it from markup, keeping it on one line, and cutting it to size.
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+mod markup;
 
 /// Markup is read up to this many bytes for each character that is wanted, and this many more.
 const BYTES_PER_CHARACTER: usize = 16;
 const SPARE_BYTES: usize = 2048;
-
-/// Other names in angle brackets, such as `<owner>`, are placeholders and stay.
-const BLOCK_TAGS: &[&str] = &[
-    "blockquote",
-    "body",
-    "br",
-    "caption",
-    "center",
-    "dd",
-    "details",
-    "div",
-    "dl",
-    "dt",
-    "fullname",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "hr",
-    "html",
-    "important",
-    "li",
-    "note",
-    "ol",
-    "p",
-    "para",
-    "pre",
-    "section",
-    "summary",
-    "table",
-    "tbody",
-    "thead",
-    "tr",
-    "ul",
-];
-const CELL_TAGS: &[&str] = &["td", "th"];
-const INLINE_TAGS: &[&str] = &[
-    "a", "abbr", "b", "code", "em", "font", "i", "img", "kbd", "small", "span", "strong", "sub",
-    "sup", "tt", "u", "var",
-];
 
 /// What ends in a full stop without ending a sentence.
 const ABBREVIATIONS: &[&str] = &["approx", "cf", "e.g", "eg", "ex", "i.e", "ie", "incl", "vs"];
@@ -70,13 +28,23 @@ pub fn is_invisible(c: char) -> bool {
 pub fn plain(markup: &str, most: usize) -> String {
     let wanted = most.saturating_mul(BYTES_PER_CHARACTER);
     let markup = start_of(markup, wanted.saturating_add(SPARE_BYTES)).trim();
-    let mut line = Line::default();
-    if markup.contains(['<', '&', '[', '*', '_', '`', '#', '\\', '\n']) {
-        line.push_markdown(&without_html(markup));
+    cut(&markup::to_line(markup), most)
+}
+
+/// `text` on one line, without invisible characters. Unlike [`plain`], it sees no markup.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || is_invisible(c));
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    words.join(" ")
+}
+
+/// `text` with a full stop, unless it has its own.
+pub fn sentence(text: &str) -> String {
+    if text.is_empty() || text.ends_with(['.', '!', '?', '…', '。', '！', '？']) {
+        text.to_owned()
     } else {
-        line.push(markup);
+        format!("{}.", text.trim_end_matches([':', ',', ';']))
     }
-    cut(&line.text, most)
 }
 
 /// At most `most` characters of `text`: whole sentences if it can, else whole words and `…`.
@@ -137,102 +105,12 @@ fn start_of(text: &str, bytes: usize) -> &str {
         .unwrap_or_default()
 }
 
-/// Markdown without HTML, and without the indentation that would turn its prose into code.
-fn without_html(markup: &str) -> String {
-    let mut markdown = String::with_capacity(markup.len());
-    let mut rest = markup;
-    while let Some((before, from)) = rest
-        .find(['<', '`'])
-        .and_then(|at| rest.split_at_checked(at))
-    {
-        let (replacement, after) = html(from).unwrap_or_else(|| literal(from));
-        markdown.push_str(before);
-        markdown.push_str(replacement);
-        rest = after;
-    }
-    markdown.push_str(rest);
-    let lines: Vec<&str> = markdown.lines().map(str::trim_start).collect();
-    lines.join("\n")
-}
-
-/// If `text` opens with HTML: what stands for it, and what follows it.
-fn html(text: &str) -> Option<(&'static str, &str)> {
-    let after = |end: &str| text.split_once(end).map_or("", |(_, after)| after);
-    if text.starts_with("<!--") {
-        return Some(("", after("-->")));
-    }
-    let tag = text.strip_prefix('<')?;
-    let (tag, rest) = tag.split_at_checked(tag.find(['<', '>'])?)?;
-    let rest = rest.strip_prefix('>')?;
-    let name = tag
-        .trim_start_matches('/')
-        .split([' ', '\n', '\r', '\t', '/'])
-        .next()?;
-    match name.to_ascii_lowercase().as_str() {
-        "script" | "style" if tag.starts_with('/') => Some(("", rest)),
-        "script" | "style" => Some(("", rest.split_once(&format!("</{name}>"))?.1)),
-        name if BLOCK_TAGS.contains(&name) => Some(("\n\n", rest)),
-        name if CELL_TAGS.contains(&name) => Some((" ", rest)),
-        name if INLINE_TAGS.contains(&name) => Some(("", rest)),
+/// Reads the words that YAML 1.1 has for true and false.
+pub(crate) fn truth(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
         _ => None,
-    }
-}
-
-/// Splits off the code span that `text` opens with, or else its first character.
-fn literal(text: &str) -> (&str, &str) {
-    let span = text.strip_prefix('`').and_then(|code| code.find('`'));
-    let length = span.map_or(1, |length| length + 2);
-    text.split_at_checked(length).unwrap_or((text, ""))
-}
-
-/// Text with single spaces, in which each block of the markup is a sentence.
-#[derive(Default)]
-struct Line {
-    text: String,
-    after_space: bool,
-    after_block: bool,
-}
-
-impl Line {
-    fn push_markdown(&mut self, markdown: &str) {
-        let mut in_image = false;
-        for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_GFM) {
-            match event {
-                Event::Start(Tag::Image { .. }) => in_image = true,
-                Event::End(TagEnd::Image) => in_image = false,
-                _ if in_image => {}
-                Event::Text(text) | Event::Code(text) => self.push(&text),
-                Event::Html(text) | Event::InlineHtml(text) => self.push(&text),
-                Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
-                Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::TableCell) => {
-                    self.push(" ")
-                }
-                Event::End(_) | Event::Start(Tag::List(_)) => self.after_block = true,
-                _ => {}
-            }
-        }
-    }
-
-    fn push(&mut self, text: &str) {
-        for c in text.chars() {
-            if c.is_whitespace() {
-                self.after_space = true;
-            } else if !is_invisible(c) {
-                self.separate();
-                self.text.push(c);
-            }
-        }
-    }
-
-    fn separate(&mut self) {
-        if (self.after_space || self.after_block) && !self.text.is_empty() {
-            let last = self.text.trim_end_matches(['"', ')', '”']);
-            if self.after_block && !last.ends_with(['.', '!', '?', ':', ';', ',', '。']) {
-                self.text.push('.');
-            }
-            self.text.push(' ');
-        }
-        (self.after_space, self.after_block) = (false, false);
     }
 }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::api::Schemas;
-use crate::contract::SHARED_SCHEMA_PREFIX;
+use crate::schema;
 
 /// Unions inside unions multiply. Those that would pass this number are left closed.
 const MOST_ALTERNATIVES: usize = 256;
@@ -73,15 +73,9 @@ fn add<'a>(views: &mut Vec<View<'a>>, view: View<'a>) {
     }
 }
 
-/// The name of the shared schema that `schema` refers to.
-pub(super) fn reference(schema: &Value) -> Option<&str> {
-    let target = schema.get("$ref")?.as_str()?;
-    target.strip_prefix(SHARED_SCHEMA_PREFIX)
-}
-
 impl<'a> Draft<'a> {
     fn merge(&mut self, schema: &'a Value, shared: &'a Schemas) {
-        if let Some(name) = reference(schema).filter(|name| self.followed.insert(name)) {
+        if let Some(name) = schema::name(schema).filter(|name| self.followed.insert(name)) {
             self.unmerged.extend(shared.get(name));
         }
         for (keyword, value) in schema.as_object().into_iter().flatten() {

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use openapi2mcp::contract::Access;
-use openapi2mcp::curate::{self, Listed};
-use openapi2mcp::diagnostic::Diagnostic;
+use openapi2mcp::curate::{self, Listed, count};
+use openapi2mcp::diagnostic::{Diagnostic, Place};
 use openapi2mcp::plan::Plan;
 use openapi2mcp::record::{Changes, Detail, Effect};
-use openapi2mcp::write::{Obstacle, Step, Survey, place_of};
+use openapi2mcp::write::{Obstacle, Step, Survey};
 
 use super::arguments::Generate;
 use super::console::{BAD, CAUTION, PLAIN, Page, STRONG};
@@ -19,7 +18,7 @@ const LONGEST_QUALIFIED_NAME: usize = 60;
 const MOST_FILES: usize = 8;
 
 #[derive(Debug)]
-pub(super) struct Summary<'a> {
+pub(super) struct Outcome<'a> {
     pub arguments: &'a Generate,
     pub annotations: Option<&'a Path>,
     pub root: &'a Path,
@@ -29,7 +28,7 @@ pub(super) struct Summary<'a> {
     pub survey: &'a Survey<'a>,
 }
 
-impl Summary<'_> {
+impl Outcome<'_> {
     pub(super) fn page(&self) -> Page {
         let Generate { check, verbose, .. } = *self.arguments;
         let mut page = Page::default();
@@ -85,15 +84,9 @@ impl Summary<'_> {
 
     /// As in `7 tools (4 read, 2 write, 1 danger), annotated by api.mcp.yaml`.
     fn census(&self) -> String {
-        let tools = &self.plan.tools;
-        let [read, write, danger] = [Access::Read, Access::Write, Access::Danger]
-            .map(|access| tools.iter().filter(|tool| tool.access == access).count());
-        let mut parts = vec![format!(
-            "{} ({read} read, {write} write, {danger} danger)",
-            counted(tools.len(), "tool")
-        )];
+        let mut parts = vec![curate::census(&self.plan.tools)];
         if let left_out @ 1.. = self.plan.skipped.len() {
-            parts.push(format!("{} left out", counted(left_out, "operation")));
+            parts.push(format!("{} left out", count(left_out, "operation")));
         }
         parts.push(match self.annotations {
             Some(path) => format!("annotated by {}", path.display()),
@@ -110,15 +103,12 @@ impl Summary<'_> {
             MOST_FILES
         };
         let describe = |step: &Step<'_>| {
-            let path = step.path().to_owned();
-            if self
-                .survey
-                .obstacles
-                .contains(&Obstacle::Edited(path.clone()))
-            {
-                path + " (edited by hand)"
+            let path = step.path();
+            let edited = Obstacle::Edited(path.to_owned());
+            if self.survey.obstacles.contains(&edited) {
+                format!("{path} (edited by hand)")
             } else {
-                path
+                path.to_owned()
             }
         };
         let mut lines: Vec<String> = steps.iter().take(most).map(describe).collect();
@@ -146,18 +136,11 @@ impl Summary<'_> {
         if self.survey.steps.is_empty() {
             return warnings;
         }
-        warnings.extend(
-            self.survey
-                .spared
-                .iter()
-                .filter(|_| self.is_new)
-                .map(|path| {
-                    Diagnostic::new(
-                        "this file was here first, and stays in place of the crate's own",
-                    )
-                    .at(place_of(&self.root.join(path)))
-                }),
-        );
+        if self.is_new {
+            let cause = "this file was here first, and stays in place of the crate's own";
+            let warn = |path| Place::of_path(&self.root.join(path)).mistake(cause);
+            warnings.extend(self.survey.spared.iter().map(warn));
+        }
         warnings.extend(long_names(self.plan));
         warnings
     }
@@ -170,19 +153,13 @@ fn long_names(plan: &Plan) -> Option<Diagnostic> {
     let first = &long.next()?.name;
     let others = match long.count() {
         0 => String::new(),
-        more => format!(" (as with {})", counted(more, "other tool")),
+        more => format!(" (as with {})", count(more, "other tool")),
     };
     let cause = format!(
         "`{}` and `{first}` pass {LONGEST_QUALIFIED_NAME} characters together{others}, \
          and some hosts drop such a tool",
         plan.name
     );
-    Some(
-        Diagnostic::new(cause)
-            .remedy("Shorten the server's name, or the tool's with `name:` in the annotations."),
-    )
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let remedy = "Shorten the server's name, or the tool's with `name:` in the annotations.";
+    Some(Diagnostic::new(cause).remedy(remedy))
 }
