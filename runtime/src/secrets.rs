@@ -182,15 +182,8 @@ impl fmt::Debug for Scrubber {
 
 /// The ways in which URLs, forms, HTML and the common JSON writers spell a text.
 fn spellings(secret: &str) -> Vec<String> {
-    let escaping = |text: &str, which: &dyn Fn(char) -> bool, how: &dyn Fn(char) -> String| {
-        let spell = |c| if which(c) { how(c) } else { c.to_string() };
-        text.chars().map(spell).collect::<String>()
-    };
-    let percent = |c: char| utf8_percent_encode(&c.to_string(), NON_ALPHANUMERIC).to_string();
-    let unicode = |c: char| format!("\\u{:04x}", u32::from(c));
     let quoted = Value::from(secret).to_string();
     let json = quoted.get(1..quoted.len() - 1).unwrap_or(secret);
-
     let mut all = vec![
         secret.to_owned(),
         url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
@@ -202,18 +195,45 @@ fn spellings(secret: &str) -> Vec<String> {
             .replace('>', "&gt;"),
     ];
     for spared in ["", "-._~", "-._~/"] {
-        let which = |c: char| !c.is_ascii_alphanumeric() && !spared.contains(c);
-        all.push(escaping(secret, &which, &percent));
-        all.push(escaping(secret, &which, &|c| percent(c).to_lowercase()));
+        let is_escaped = |c: char| !c.is_ascii_alphanumeric() && !spared.contains(c);
+        all.extend(escapings(secret, is_escaped, percent_escape));
     }
-    for escaped in ["", "<>&", "<>&'=", "<>&'+"] {
-        let which = |c: char| !c.is_ascii() || escaped.contains(c);
-        all.push(escaping(json, &which, &unicode));
-        all.push(escaping(json, &which, &|c| {
-            format!("\\u{:04X}", u32::from(c))
-        }));
+    for unsafe_in_html in ["", "<>&", "<>&'=", "<>&'+"] {
+        let is_escaped = |c: char| !c.is_ascii() || unsafe_in_html.contains(c);
+        all.extend(escapings(json, is_escaped, json_escape));
     }
     all
+}
+
+/// The text with some characters escaped, in lower-case and in upper-case hexadecimal.
+fn escapings(
+    text: &str,
+    is_escaped: impl Fn(char) -> bool,
+    escape: fn(char) -> String,
+) -> [String; 2] {
+    let (mut lower, mut upper) = (String::new(), String::new());
+    for character in text.chars() {
+        if is_escaped(character) {
+            let escaped = escape(character);
+            lower += &escaped.to_ascii_lowercase();
+            upper += &escaped;
+        } else {
+            lower.push(character);
+            upper.push(character);
+        }
+    }
+    [lower, upper]
+}
+
+fn percent_escape(character: char) -> String {
+    utf8_percent_encode(&character.to_string(), NON_ALPHANUMERIC).to_string()
+}
+
+/// Beyond U+FFFF, a character takes two escapes.
+fn json_escape(character: char) -> String {
+    let mut buffer = [0; 2];
+    let units = character.encode_utf16(&mut buffer).iter();
+    units.map(|unit| format!("\\u{unit:04X}")).collect()
 }
 
 #[cfg(test)]
@@ -243,6 +263,14 @@ mod tests {
             r"k-1/a+b c\u003d",
         ] {
             assert_eq!(secrets.scrub(&format!("<{spelling}>")), "<[REDACTED]>");
+        }
+    }
+
+    #[test]
+    fn hides_a_secret_that_json_spells_with_a_surrogate_pair() {
+        let secrets = knowing(&["key-🔑"]);
+        for spelling in [r"key-\ud83d\udd11", r"key-\uD83D\uDD11"] {
+            assert_eq!(secrets.scrub(spelling), REDACTED);
         }
     }
 

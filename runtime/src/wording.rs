@@ -1,5 +1,7 @@
 //! Small pieces of the sentences that the server says.
 
+use http::StatusCode;
+
 /// Longer than any name that could have been meant.
 const LONGEST_QUOTED_NAME: usize = 80;
 const LONGEST_HEADLINE: usize = 160;
@@ -21,6 +23,14 @@ pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> O
         .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
         .max_by(|left, right| left.0.total_cmp(&right.0))
         .map(|(_, nearest)| nearest)
+}
+
+/// `404 Not Found`, or the number alone where `Display` would add `<unknown status code>`.
+pub(crate) fn status_line(status: StatusCode) -> String {
+    match status.canonical_reason() {
+        Some(reason) => format!("{} {reason}", status.as_str()),
+        None => status.as_str().to_owned(),
+    }
 }
 
 /// The first sentence of a description.
@@ -50,6 +60,12 @@ mod tests {
             r#"There is no tool "get_ordre". Did you mean "get_order"?"#
         );
         assert_eq!(say("a\nb"), r#"There is no tool "a\nb"."#);
+    }
+
+    #[test]
+    fn a_status_without_a_name_is_its_number() {
+        assert_eq!(status_line(StatusCode::NOT_FOUND), "404 Not Found");
+        assert_eq!(status_line(StatusCode::from_u16(524).unwrap()), "524");
     }
 
     #[test]

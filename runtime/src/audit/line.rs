@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Confirmation, Entry};
+use crate::contract::REDACTED;
 use crate::guards::{abridge, abridge_members};
 use crate::outcome::{Arguments, ErrorCode};
 
@@ -77,7 +78,13 @@ pub(super) fn of(entry: &Entry<'_>) -> io::Result<Vec<u8>> {
             .request
             .map(|request| abridge(request, ARGUMENT_BYTES)),
         status: entry.status,
-        result: success.map(|success| abridge(&success.data, RESULT_BYTES)),
+        result: success.map(|success| {
+            if entry.result_is_secret {
+                Cow::Owned(REDACTED.into())
+            } else {
+                abridge(&success.data, RESULT_BYTES)
+            }
+        }),
         error_code: failure.map(|failure| failure.code),
         message: failure.map(|failure| cut(&failure.message, MESSAGE_LETTERS)),
         replayed: entry.is_replay(),

@@ -25,7 +25,7 @@ use crate::store;
 
 const FILE_SIZE: u64 = 16 << 20;
 
-/// One call. Whatever it holds is free of secrets already.
+/// One call. Whatever it holds is free of secrets already, unless `result_is_secret`.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Entry<'a> {
     pub trace_id: &'a str,
@@ -36,6 +36,8 @@ pub(crate) struct Entry<'a> {
     pub request: Option<&'a Value>,
     pub status: Option<u16>,
     pub outcome: &'a Outcome,
+    /// The data of a success must stay out of the log.
+    pub result_is_secret: bool,
     pub attempts: u32,
     pub duration: Duration,
     pub confirmation: Option<Confirmation>,
@@ -52,11 +54,10 @@ pub(crate) enum Confirmation {
 
 impl Entry<'_> {
     fn is_replay(&self) -> bool {
-        let members = match self.outcome {
-            Ok(success) => &success.notes,
-            Err(failure) => &*failure.details,
-        };
-        members.get("replayed") == Some(&Value::Bool(true))
+        match self.outcome {
+            Ok(success) => success.is_replayed(),
+            Err(failure) => failure.details.contains_key("replayed"),
+        }
     }
 }
 

@@ -16,6 +16,8 @@ use crate::wording::unknown;
 const EVERYTHING: &str = "*";
 const LARGEST_SCHEMA: usize = 8_000;
 const DEEPEST_SCHEMA: usize = 12;
+/// In a recursive schema, a path could otherwise lead on for as long as an argument may be.
+const LONGEST_PATH: usize = 1_000;
 const COMBINATIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 #[derive(Deserialize)]
@@ -97,6 +99,11 @@ impl Shared<'_> {
     }
 
     fn find(&self, mut schema: Value, path: &str) -> Result<Value, Failure> {
+        if path.len() > LONGEST_PATH {
+            return Err(Failure::invalid_arguments(format!(
+                "`argument` must be a path of at most {LONGEST_PATH} bytes."
+            )));
+        }
         let mut rest = path;
         loop {
             let mut properties = self.properties(schema);
@@ -214,6 +221,12 @@ mod tests {
                 .message
                 .contains("\"kind\"?")
         );
+    }
+
+    #[test]
+    fn an_endless_path_is_refused() {
+        let refusal = describe(&format!("tree{}", ".children".repeat(200))).unwrap_err();
+        assert!(refusal.message.contains("at most 1000 bytes"), "{refusal}");
     }
 
     #[test]

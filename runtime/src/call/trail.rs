@@ -8,10 +8,9 @@ use serde_json::{Value, json};
 use super::{Answer, Call, Origin, Question, envelope};
 use crate::audit::{self, Confirmation};
 use crate::builtin::BuiltIn;
-use crate::contract::REDACTED;
 use crate::engine::Engine;
 use crate::guards::Channel;
-use crate::outcome::{Arguments, Failure, Outcome, Success};
+use crate::outcome::{Arguments, Failure, Outcome};
 use crate::shape;
 use crate::toolbox::Action;
 use crate::wording::shortened;
@@ -66,18 +65,6 @@ impl Call {
     }
 
     pub(crate) fn record(&self, name: &str, outcome: &Outcome) {
-        // What `reveal` lets the model see is still a secret to the log.
-        let withheld = Ok(Success::new(REDACTED.into()));
-        let may_reveal = !self.tool.definition.shape.reveal.is_empty()
-            || matches!(
-                self.tool.action,
-                Action::BuiltIn(BuiltIn::ReadResult | BuiltIn::CheckTask)
-            );
-        let outcome = if may_reveal && outcome.is_ok() {
-            &withheld
-        } else {
-            outcome
-        };
         let trail = self.trail();
         self.engine.record(&audit::Entry {
             trace_id: self.origin.trace.id(),
@@ -87,10 +74,20 @@ impl Call {
             request: trail.request.as_ref(),
             status: trail.status,
             outcome,
+            result_is_secret: self.may_reveal(),
             attempts: trail.attempts,
             duration: self.started.elapsed(),
             confirmation: trail.confirmation,
         });
+    }
+
+    /// What `reveal` lets the model see is still a secret to the log, and two built-in tools can
+    /// repeat any other tool's result.
+    fn may_reveal(&self) -> bool {
+        match self.tool.action {
+            Action::BuiltIn(BuiltIn::ReadResult | BuiltIn::CheckTask) => true,
+            _ => !self.tool.definition.shape.reveal.is_empty(),
+        }
     }
 
     pub(super) fn answer_with(&self, outcome: Outcome) -> Answer {
@@ -140,6 +137,7 @@ impl Engine {
             request: None,
             status: None,
             outcome: &Err(Failure::new(failure.code, "There is no such tool.")),
+            result_is_secret: false,
             attempts: 0,
             duration: Duration::ZERO,
             confirmation: None,

@@ -10,6 +10,7 @@ use super::lens::Lens;
 use crate::outcome::{ErrorCode, Failure};
 use crate::reply::Reply;
 use crate::upstream::retry_after;
+use crate::wording::status_line;
 
 pub(super) fn of(reply: &Reply, lens: &Lens<'_>) -> Failure {
     let is_exhausted = header(reply, "x-ratelimit-remaining") == Some("0");
@@ -27,8 +28,7 @@ pub(super) fn of(reply: &Reply, lens: &Lens<'_>) -> Failure {
             format!("The API says: {said} {advice}")
         }
         Some(said) => format!("The API says: {said}. {advice}"),
-        None => format!("The API answered {}. {advice}", reply.status)
-            .replace(" <unknown status code>", ""),
+        None => format!("The API answered {}. {advice}", status_line(reply.status)),
     };
     let failure = Failure::new(code, message);
     match wait {

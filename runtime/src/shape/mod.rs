@@ -40,6 +40,7 @@ use crate::outcome::{Failure, Outcome, Success};
 use crate::reply::Reply;
 use crate::secrets::{Scrubber, Secrets};
 use crate::store::Store;
+use crate::wording::status_line;
 
 #[derive(Debug)]
 pub(crate) struct Shaper {
@@ -213,7 +214,8 @@ fn receive<'r>(reply: &'r Reply, lens: &Lens<'_>) -> Result<(Success, Option<Tex
             (Success::default().telling(sentence), None)
         }
         Body::Empty if reply.status.is_redirection() => {
-            let sentence = format!("The API answered {}, with no content.", reply.status);
+            let status = status_line(reply.status);
+            let sentence = format!("The API answered {status}, with no content.");
             (Success::default().telling(&sentence), None)
         }
         Body::Empty => (Success::default(), None),

@@ -11,6 +11,7 @@ use crate::arguments::bind;
 use crate::caller::Caller;
 use crate::contract::{Access, Definition, Place, Policy};
 use crate::outcome::{Arguments, ErrorCode, Failure};
+use crate::wording::status_line;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Finding {
@@ -127,7 +128,8 @@ impl Upstream {
         Finding {
             ok: !is_refused && !status.is_server_error(),
             text: format!(
-                "The API answers GET {url} with {status} in {} ms.{remark}",
+                "The API answers GET {url} with {} in {} ms.{remark}",
+                status_line(status),
                 began.elapsed().as_millis()
             ),
         }

@@ -28,6 +28,7 @@ fn with_entry(arguments: &Value, outcome: &Outcome, take: impl FnOnce(Entry<'_>)
         request: Some(&json!({"method": "POST", "url": "http://api.test/7", "body": arguments})),
         status: Some(200),
         outcome,
+        result_is_secret: false,
         attempts: 1,
         duration: Duration::from_micros(12_345),
         confirmation: None,
@@ -52,6 +53,17 @@ fn a_line_says_what_happened() {
         "status": 200, "result": {"id": 7}, "replayed": true, "attempts": 1, "duration_ms": 12.345,
     });
     assert_eq!(line, expected);
+}
+
+#[test]
+fn a_secret_result_is_withheld_but_still_counts_as_a_replay() {
+    let outcome = Ok(Success::new(json!({"token": "t0k3n"})).replayed());
+    with_entry(&json!({}), &outcome, |mut entry| {
+        entry.result_is_secret = true;
+        let line: Value = serde_json::from_slice(&line::of(&entry).unwrap()).unwrap();
+        assert_eq!(line["result"], "[REDACTED]");
+        assert_eq!(line["replayed"], true);
+    });
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::outcome::{Effect, ErrorCode, Failure};
 use crate::reply::Reply;
 use crate::upstream::attempt::location;
 use crate::upstream::transport::{Fault, Stage};
+use crate::wording::status_line;
 
 pub(super) fn conclusion(rules: &Rules, last: Attempt, effect: Effect) -> Result<Reply, Failure> {
     let failure = match last {
@@ -48,14 +49,15 @@ pub(super) fn conclusion(rules: &Rules, last: Attempt, effect: Effect) -> Result
 pub(super) fn outcome_unknown(rules: &Rules, last: &Attempt) -> Failure {
     let cause = match last {
         Ok(reply) if effect_of(last) == Effect::Unknown => {
-            format!("The API answered {}.", reply.status)
+            format!("The API answered {}.", status_line(reply.status))
         }
         Ok(reply) => format!(
             "One attempt went unconfirmed, and the API answered {} to the next.",
-            reply.status
+            status_line(reply.status)
         ),
         Err(Fault { failure, stage }) => match stage {
             Stage::Answered(status) => {
+                let status = status_line(*status);
                 format!("The API began to answer {status}, which suggests success. {failure}")
             }
             Stage::Unanswered => failure.message.clone(),
@@ -92,7 +94,7 @@ fn detour(reply: &Reply, effect: Effect) -> Failure {
     };
     let message = format!(
         "The API answered {}, a redirect that is not followed. {consequence}",
-        reply.status
+        status_line(reply.status)
     );
     with_location(Failure::new(ErrorCode::UpstreamError, message), reply)
 }

@@ -21,6 +21,7 @@ use crate::upstream::credentials::{Context, Stamp};
 use crate::upstream::encode::{Pair, joined, text};
 use crate::upstream::servers::{self, Servers};
 use crate::upstream::transport::{Outgoing, Timeouts};
+use crate::wording::status_line;
 
 const RENEWAL_MARGIN: Duration = Duration::from_secs(30);
 const LONGEST_REASON: usize = 200;
@@ -237,7 +238,8 @@ impl Grant {
             .take(LONGEST_REASON)
             .collect();
         let cause = format!(
-            "The token endpoint gave no access token ({status}{reasons}), so nothing was sent."
+            "The token endpoint gave no access token ({}{reasons}), so nothing was sent.",
+            status_line(status)
         );
         if is_transient(status) {
             return Failure::new(
