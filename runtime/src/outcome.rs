@@ -7,12 +7,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// A tool's arguments, by the names that the model uses.
-pub type Arguments = Map<String, Value>;
+pub(crate) type Arguments = Map<String, Value>;
 
-pub type Outcome = Result<Success, Failure>;
+pub(crate) type Outcome = Result<Success, Failure>;
+
+/// What a hook or a hand-written tool gave as a tool's input.
+pub(crate) fn into_arguments(input: Value) -> Result<Arguments, Failure> {
+    match input {
+        Value::Object(arguments) => Ok(arguments),
+        _ => Err(Failure::invalid_arguments("A tool's input is an object.")),
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Success {
+pub(crate) struct Success {
     pub data: Value,
     /// The members that travel beside `data`, such as `omitted` and `result_id`.
     pub notes: Map<String, Value>,
@@ -21,13 +29,13 @@ pub struct Success {
 
 /// A reply that is not text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Media {
+pub(crate) struct Media {
     pub media_type: String,
     pub base64: String,
 }
 
 impl Success {
-    pub fn new(data: Value) -> Self {
+    pub(crate) fn new(data: Value) -> Self {
         Self {
             data,
             ..Self::default()
@@ -35,29 +43,34 @@ impl Success {
     }
 
     #[must_use]
-    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+    pub(crate) fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.notes.insert(name.to_owned(), value.into());
         self
     }
 
     /// Marks it as the result of an earlier call.
     #[must_use]
-    pub fn replayed(self) -> Self {
+    pub(crate) fn replayed(self) -> Self {
         self.with("replayed", true)
     }
 
-    pub fn is_replayed(&self) -> bool {
+    pub(crate) fn is_replayed(&self) -> bool {
         self.notes.contains_key("replayed")
     }
 
     /// Adds a sentence to what the model is told in `message`.
-    #[must_use]
-    pub fn telling(self, sentence: &str) -> Self {
+    pub(crate) fn tell(&mut self, sentence: &str) {
         let message = match self.notes.get("message").and_then(Value::as_str) {
             Some(earlier) => format!("{earlier} {sentence}"),
             None => sentence.to_owned(),
         };
-        self.with("message", message)
+        self.notes.insert("message".to_owned(), message.into());
+    }
+
+    #[must_use]
+    pub(crate) fn telling(mut self, sentence: &str) -> Self {
+        self.tell(sentence);
+        self
     }
 }
 
@@ -98,6 +111,10 @@ impl Failure {
 
     pub fn not_configured(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::NotConfigured, message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorCode::Timeout, "The call was cancelled.")
     }
 
     #[must_use]

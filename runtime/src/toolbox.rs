@@ -9,11 +9,13 @@ use crate::caller::Caller;
 use crate::catalog::Catalog;
 use crate::contract::{Access, Definition, Listing, MOST_LISTED_TOOLS};
 use crate::declaration::{Declaration, Group};
-use crate::extension::{Body, Extensions};
+use crate::extension::{Callback, Extensions};
 use crate::outcome::{Arguments, Failure};
 use crate::search::Index;
 use crate::settings::Settings;
 use crate::wording::{nearest, unknown};
+
+pub(crate) const LONGEST_TOOL_NAME: usize = 64;
 
 /// A tool that has been asked for, with its definition parsed.
 #[derive(Debug)]
@@ -27,7 +29,7 @@ pub(crate) struct Entry {
 #[derive(Debug, Clone)]
 pub(crate) enum Action {
     Request,
-    HandWritten(Body),
+    HandWritten(Callback),
     BuiltIn(BuiltIn),
 }
 
@@ -102,14 +104,12 @@ impl Toolbox {
     pub(crate) fn offered(&self, name: &str, caller: &Caller) -> Result<Arc<Entry>, Failure> {
         let tools = || self.switched_on().map(|(_, tool)| tool);
         if BuiltIn::named(name).is_none() && !tools().any(|tool| tool.name == name) {
+            // A tool that is closed to the caller is not suggested, and neither is a second best.
             let nearest = nearest(name, tools().map(|tool| tool.name));
-            let hint =
-                tools().filter(|tool| Some(tool.name) == nearest && self.is_open_to(caller, tool));
-            return Err(Failure::invalid_arguments(unknown(
-                "tool",
-                name,
-                hint.map(|tool| tool.name),
-            )));
+            let hint = tools()
+                .filter(|tool| Some(tool.name) == nearest && self.is_open_to(caller, tool))
+                .map(|tool| tool.name);
+            return Err(Failure::invalid_arguments(unknown("tool", name, hint)));
         }
         self.entry(name)
     }
@@ -135,13 +135,10 @@ impl Toolbox {
             (tool.declaration, tool.definition(), action)
         } else {
             let found = self.catalog.tools().find(|(_, tool)| tool.name == name);
-            let missing = || Failure::not_configured(unknown("tool", name, [].into_iter()));
+            let missing = || Failure::not_configured(unknown("tool", name, std::iter::empty()));
             let (_, declaration) = found.ok_or_else(missing)?;
-            (
-                *declaration,
-                self.catalog.definition(name)?,
-                Action::Request,
-            )
+            let definition = self.catalog.definition(name)?;
+            (*declaration, definition, Action::Request)
         };
         Ok(Entry {
             declaration,
@@ -183,7 +180,9 @@ impl Toolbox {
     /// What `tools/list` shows this caller, in a stable order.
     pub(crate) fn listed(&self, caller: &Caller) -> Result<Vec<Arc<Entry>>, Failure> {
         let searched = self.is_searched();
-        let tools: Vec<_> = (self.switched_on().map(|(_, tool)| tool))
+        let tools: Vec<_> = self
+            .switched_on()
+            .map(|(_, tool)| tool)
             .filter(|tool| (tool.pinned || !searched) && self.is_open_to(caller, tool))
             .collect();
         let built_ins = BuiltIn::ALL.into_iter().filter(|tool| match tool {

@@ -1,5 +1,7 @@
 //! Small pieces of the sentences that the server says.
 
+use std::borrow::Cow;
+
 use http::StatusCode;
 
 /// Longer than any name that could have been meant.
@@ -9,7 +11,7 @@ const LEAST_LIKENESS: f64 = 0.6;
 
 /// Says that there is no such thing, and which name may have been meant.
 pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let name = shortened(name, LONGEST_QUOTED_NAME);
+    let name = start_of(name, LONGEST_QUOTED_NAME);
     match nearest(name, known) {
         Some(nearest) => format!("There is no {kind} {name:?}. Did you mean {nearest:?}?"),
         None => format!("There is no {kind} {name:?}."),
@@ -17,7 +19,7 @@ pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'
 }
 
 pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let name = shortened(name, LONGEST_QUOTED_NAME);
+    let name = start_of(name, LONGEST_QUOTED_NAME);
     known
         .map(|other| (strsim::normalized_damerau_levenshtein(name, other), other))
         .filter(|(likeness, _)| *likeness >= LEAST_LIKENESS)
@@ -38,13 +40,20 @@ pub(crate) fn headline(description: &str) -> &str {
     let line = description.lines().next().unwrap_or_default();
     let sentence = line.split(". ").next().unwrap_or_default();
     let sentence = sentence.split('。').next().unwrap_or_default();
-    shortened(sentence, LONGEST_HEADLINE).trim_end_matches(['.', ' '])
+    start_of(sentence, LONGEST_HEADLINE).trim_end_matches(['.', ' '])
 }
 
-pub(crate) fn shortened(text: &str, characters: usize) -> &str {
-    match text.char_indices().nth(characters) {
-        Some((end, _)) => &text[..end],
-        None => text,
+/// The first `characters` of a text.
+pub(crate) fn start_of(text: &str, characters: usize) -> &str {
+    let end = text.char_indices().nth(characters);
+    end.and_then(|(end, _)| text.get(..end)).unwrap_or(text)
+}
+
+/// The first `characters` of a text, with an ellipsis if it has more.
+pub(crate) fn shortened(text: &str, characters: usize) -> Cow<'_, str> {
+    match start_of(text, characters) {
+        start if start.len() < text.len() => format!("{start}…").into(),
+        whole => whole.into(),
     }
 }
 
@@ -66,6 +75,12 @@ mod tests {
     fn a_status_without_a_name_is_its_number() {
         assert_eq!(status_line(StatusCode::NOT_FOUND), "404 Not Found");
         assert_eq!(status_line(StatusCode::from_u16(524).unwrap()), "524");
+    }
+
+    #[test]
+    fn only_a_text_that_is_cut_gets_an_ellipsis() {
+        assert_eq!(shortened("éèê", 3), "éèê");
+        assert_eq!(shortened("éèê", 2), "éè…");
     }
 
     #[test]

@@ -11,12 +11,13 @@ use serde_json::Value;
 use super::convert::{Conversion, conversion, types};
 use super::{formats, schema};
 use crate::outcome::Failure;
+use crate::wording::{shortened, start_of};
 
 const MOST_FAULTS: usize = 20;
 /// More than are shown, since some turn out to be repeats or to belong to another branch.
 pub(super) const MOST_FAULTS_SOUGHT: usize = 100;
 const MOST_CHOICES: usize = 30;
-const LONGEST_QUOTE: usize = 120;
+pub(super) const LONGEST_QUOTE: usize = 120;
 const LEAST_SIMILARITY: f64 = 0.8;
 
 #[derive(Debug)]
@@ -95,7 +96,12 @@ impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match path(&self.pointer).as_str() {
             "" => write!(formatter, "The arguments' object {}", self.problem),
-            path => write!(formatter, "`{}` {}", shortened(path), self.problem),
+            path => write!(
+                formatter,
+                "`{}` {}",
+                shortened(path, LONGEST_QUOTE),
+                self.problem
+            ),
         }
     }
 }
@@ -162,7 +168,7 @@ fn allowed_values(values: &[Value], given: &Value) -> Problem {
     Problem::Mismatch {
         choices: values
             .iter()
-            .map(|value| shortened(&value.to_string()))
+            .map(|value| shortened(&value.to_string(), LONGEST_QUOTE).into_owned())
             .collect(),
         is_tag: values.len() == 1,
     }
@@ -186,7 +192,7 @@ fn complaint(error: &ValidationError<'_>) -> String {
             format!("must be {}", formats::description(format).unwrap_or(format))
         }
         Kind::AdditionalProperties { unexpected } | Kind::UnevaluatedProperties { unexpected } => {
-            let quoted = |name: &String| format!("`{}`", shortened(name));
+            let quoted = |name: &String| format!("`{}`", shortened(name, LONGEST_QUOTE));
             let names: Vec<String> = unexpected.iter().map(quoted).collect();
             format!("cannot have {}", listed(&names, "or"))
         }
@@ -205,8 +211,9 @@ fn type_name(kind: JsonType) -> String {
     }
 }
 
+/// Jaro-Winkler favours a shared start, so that `customer` finds `customer_reference`.
 fn nearest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let given = shortened(given).to_lowercase();
+    let given = start_of(given, LONGEST_QUOTE).to_lowercase();
     known
         .map(|name| (strsim::jaro_winkler(&given, &name.to_lowercase()), name))
         .filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY)
@@ -224,12 +231,6 @@ fn listed(items: &[String], conjunction: &str) -> String {
         }
         _ => items.concat(),
     }
-}
-
-pub(super) fn shortened(text: &str) -> String {
-    let mut characters = text.chars();
-    let start: String = characters.by_ref().take(LONGEST_QUOTE).collect();
-    start + characters.next().map_or("", |_| "…")
 }
 
 /// `items[0].price` for `/items/0/price`.

@@ -78,12 +78,9 @@ impl Checker {
 
     /// Returns the faults that no conversion removes.
     fn convert(&self, value: &mut Value) -> Vec<Fault> {
-        patterns::within_budget(|| self.convert_in_rounds(value)).unwrap_or_else(|| {
-            vec![Fault::new(
-                "",
-                "holds text that takes too long to match against its pattern".to_owned(),
-            )]
-        })
+        let too_slow = "holds text that takes too long to match against its pattern";
+        patterns::within_budget(|| self.convert_in_rounds(value))
+            .unwrap_or_else(|| vec![Fault::new("", too_slow.to_owned())])
     }
 
     fn convert_in_rounds(&self, value: &mut Value) -> Vec<Fault> {

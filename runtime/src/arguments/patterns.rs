@@ -11,6 +11,9 @@ use jsonschema::{
 };
 use serde_json::{Value, json};
 
+use super::fault::LONGEST_QUOTE;
+use crate::wording::shortened;
+
 const BACKTRACK_LIMIT: usize = 100_000;
 const TIME_LIMIT: Duration = Duration::from_secs(2);
 
@@ -40,7 +43,7 @@ impl Patterns {
         let patterns = self.clone();
         self.plain_options()
             .with_keyword("pattern", move |_, pattern, _| {
-                let quoted = super::fault::shortened(pattern.as_str().unwrap_or_default());
+                let quoted = shortened(pattern.as_str().unwrap_or_default(), LONGEST_QUOTE);
                 Ok(Box::new(Pattern {
                     matcher: patterns.compile(pattern)?,
                     complaint: format!("must match the pattern {quoted}"),

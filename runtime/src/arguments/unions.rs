@@ -128,12 +128,11 @@ fn all_choices(branches: &[Vec<Fault>], pointer: &str) -> Option<Fault> {
     let mut all = Vec::new();
     for fault in contradictions().filter(|fault| fault.pointer == *place) {
         if let Problem::Mismatch { choices, .. } = &fault.problem {
-            let new: Vec<String> = choices
-                .iter()
-                .filter(|one| !all.contains(*one))
-                .cloned()
-                .collect();
-            all.extend(new);
+            for choice in choices {
+                if !all.contains(choice) {
+                    all.push(choice.clone());
+                }
+            }
         }
     }
     Some(Fault {

@@ -48,7 +48,7 @@ impl RotatingFile {
             Some(open) if open.since.elapsed() < REOPEN_AFTER => open,
             _ => Open::new(&self.path)?,
         };
-        // After a fault the files are closed, which releases the lock.
+        // An early return drops `open`, which releases the lock.
         let locked = open.lock.as_ref().is_some_and(try_lock);
         if open.lock.is_some() {
             self.prepare(&mut open, locked)?;
@@ -74,7 +74,8 @@ impl RotatingFile {
                     self.path.display()
                 );
             }
-            (open.log, open.length) = (open_log(&self.path)?, 0);
+            open.log = open_log(&self.path)?;
+            open.length = 0;
             length = open.log.metadata()?.len();
         }
         if locked && length > 0 && length != open.length {
@@ -90,11 +91,9 @@ impl RotatingFile {
     }
 
     fn rotate(&self) -> io::Result<()> {
-        if !self
-            .path
-            .metadata()
-            .is_ok_and(|file| file.len() >= self.size)
-        {
+        // Another process may have rotated it already.
+        let metadata = self.path.metadata();
+        if !metadata.is_ok_and(|file| file.len() >= self.size) {
             return Ok(());
         }
         let files = generations(&self.path);

@@ -11,6 +11,7 @@ use super::{Confirmation, Entry};
 use crate::contract::REDACTED;
 use crate::guards::{abridge, abridge_members};
 use crate::outcome::{Arguments, ErrorCode};
+use crate::wording::shortened;
 
 pub(super) const VERSION: u64 = 1;
 
@@ -45,7 +46,7 @@ struct Line<'a> {
 
 /// The part of a line that figures are drawn from.
 #[derive(Debug, Deserialize)]
-pub(super) struct Call {
+pub(super) struct LoggedCall {
     pub time: String,
     pub trace_id: String,
     pub caller: String,
@@ -70,9 +71,9 @@ pub(super) fn of(entry: &Entry<'_>) -> io::Result<Vec<u8>> {
     let line = Line {
         version: VERSION,
         time: humantime::format_rfc3339_millis(now).to_string(),
-        trace_id: cut(entry.trace_id, NAME_LETTERS),
-        caller: cut(entry.caller.id(), NAME_LETTERS),
-        tool: cut(entry.tool, NAME_LETTERS),
+        trace_id: shortened(entry.trace_id, NAME_LETTERS),
+        caller: shortened(entry.caller.id(), NAME_LETTERS),
+        tool: shortened(entry.tool, NAME_LETTERS),
         arguments: abridge_members(entry.arguments, ARGUMENT_BYTES),
         request: entry
             .request
@@ -86,7 +87,7 @@ pub(super) fn of(entry: &Entry<'_>) -> io::Result<Vec<u8>> {
             }
         }),
         error_code: failure.map(|failure| failure.code),
-        message: failure.map(|failure| cut(&failure.message, MESSAGE_LETTERS)),
+        message: failure.map(|failure| shortened(&failure.message, MESSAGE_LETTERS)),
         replayed: entry.is_replay(),
         confirmation: entry.confirmation,
         attempts: entry.attempts,
@@ -98,17 +99,6 @@ pub(super) fn of(entry: &Entry<'_>) -> io::Result<Vec<u8>> {
     }
     text.push('\n');
     Ok(text.into_bytes())
-}
-
-fn cut(text: &str, letters: usize) -> Cow<'_, str> {
-    match text
-        .char_indices()
-        .nth(letters)
-        .and_then(|(end, _)| text.get(..end))
-    {
-        Some(start) => format!("{start}…").into(),
-        None => text.into(),
-    }
 }
 
 /// JSON allows these in a string, but to other readers they end the line or steer the terminal.

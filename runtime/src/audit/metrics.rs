@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Confirmation, Entry};
+use crate::toolbox::LONGEST_TOOL_NAME;
 
 const BUCKET_SECONDS: [f64; 12] = [
     0.001, 0.005, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0,
@@ -42,13 +43,8 @@ struct ToolCounts {
 impl Metrics {
     pub(crate) fn record(&self, entry: &Entry<'_>) {
         let Counts { tools, traces } = &mut *self.counts();
-        // This also keeps out whatever would need escaping in a label.
-        let plain = entry.tool.len() <= 64
-            && entry
-                .tool
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        let own_series = plain && (tools.len() < MOST_TOOLS || tools.contains_key(entry.tool));
+        let own_series = is_plain_name(entry.tool)
+            && (tools.len() < MOST_TOOLS || tools.contains_key(entry.tool));
         let tool = if own_series { entry.tool } else { OTHER_TOOLS };
         if traces.len() >= MOST_TRACES {
             traces.clear();
@@ -67,6 +63,12 @@ impl Metrics {
     fn counts(&self) -> MutexGuard<'_, Counts> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Such a name needs no escaping in a label.
+fn is_plain_name(tool: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
+    tool.len() <= LONGEST_TOOL_NAME && tool.bytes().all(is_plain)
 }
 
 impl ToolCounts {
@@ -97,81 +99,85 @@ impl ToolCounts {
 
 impl fmt::Display for Counts {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = family(
-            out,
-            "mcp_tool_calls_total",
-            "counter",
-            "Calls, by SUCCESS or error code.",
-        )?;
-        for (tool, counts) in &self.tools {
-            for (outcome, count) in &counts.outcomes {
-                writeln!(
-                    out,
-                    r#"{name}{{tool="{tool}",outcome="{outcome}"}} {count}"#
-                )?;
+        for family in &FAMILIES {
+            let Family {
+                name, kind, help, ..
+            } = family;
+            writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}")?;
+            for (tool, counts) in &self.tools {
+                (family.samples)(counts, &mut Series { out, name, tool })?;
             }
-        }
-        let name = family(
-            out,
-            "mcp_tool_confirmations_total",
-            "counter",
-            "Calls, by the state in which they left a confirmation.",
-        )?;
-        for (tool, counts) in &self.tools {
-            for (state, count) in &counts.confirmations {
-                writeln!(out, r#"{name}{{tool="{tool}",state="{state}"}} {count}"#)?;
-            }
-        }
-        let name = family(
-            out,
-            "mcp_tool_replays_total",
-            "counter",
-            "Calls that were answered from the ledger.",
-        )?;
-        for (tool, counts) in &self.tools {
-            writeln!(out, r#"{name}{{tool="{tool}"}} {}"#, counts.replays)?;
-        }
-        let name = family(
-            out,
-            "mcp_tool_traces_total",
-            "counter",
-            "Traces in which the tool was called.",
-        )?;
-        for (tool, counts) in &self.tools {
-            writeln!(out, r#"{name}{{tool="{tool}"}} {}"#, counts.traces)?;
-        }
-        let name = family(
-            out,
-            "mcp_tool_duration_seconds",
-            "histogram",
-            "The time from a call to its result.",
-        )?;
-        for (tool, counts) in &self.tools {
-            for (bound, count) in BUCKET_SECONDS.iter().zip(counts.buckets) {
-                writeln!(
-                    out,
-                    r#"{name}_bucket{{tool="{tool}",le="{bound}"}} {count}"#
-                )?;
-            }
-            writeln!(
-                out,
-                r#"{name}_bucket{{tool="{tool}",le="+Inf"}} {}"#,
-                counts.calls
-            )?;
-            writeln!(out, r#"{name}_sum{{tool="{tool}"}} {}"#, counts.seconds)?;
-            writeln!(out, r#"{name}_count{{tool="{tool}"}} {}"#, counts.calls)?;
         }
         Ok(())
     }
 }
 
-/// Writes the head of a metric, and gives its name back.
-fn family<'a>(
-    out: &mut impl Write,
+struct Family {
+    name: &'static str,
+    kind: &'static str,
+    help: &'static str,
+    samples: fn(&ToolCounts, &mut Series<'_>) -> fmt::Result,
+}
+
+const FAMILIES: [Family; 5] = [
+    Family {
+        name: "mcp_tool_calls_total",
+        kind: "counter",
+        help: "Calls, by SUCCESS or error code.",
+        samples: |counts, series| series.by_label("outcome", &counts.outcomes),
+    },
+    Family {
+        name: "mcp_tool_confirmations_total",
+        kind: "counter",
+        help: "Calls, by the state in which they left a confirmation.",
+        samples: |counts, series| series.by_label("state", &counts.confirmations),
+    },
+    Family {
+        name: "mcp_tool_replays_total",
+        kind: "counter",
+        help: "Calls that were answered from the ledger.",
+        samples: |counts, series| series.sample("", "", counts.replays),
+    },
+    Family {
+        name: "mcp_tool_traces_total",
+        kind: "counter",
+        help: "Traces in which the tool was called.",
+        samples: |counts, series| series.sample("", "", counts.traces),
+    },
+    Family {
+        name: "mcp_tool_duration_seconds",
+        kind: "histogram",
+        help: "The time from a call to its result.",
+        samples: |counts, series| series.histogram(counts),
+    },
+];
+
+/// Writes one tool's samples of one family.
+struct Series<'a> {
+    out: &'a mut dyn Write,
     name: &'a str,
-    kind: &str,
-    help: &str,
-) -> Result<&'a str, fmt::Error> {
-    writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}")?;
-    Ok(name)
+    tool: &'a str,
+}
+
+impl Series<'_> {
+    fn sample(&mut self, suffix: &str, labels: &str, value: impl fmt::Display) -> fmt::Result {
+        let Self { out, name, tool } = self;
+        writeln!(out, r#"{name}{suffix}{{tool="{tool}"{labels}}} {value}"#)
+    }
+
+    fn by_label(&mut self, label: &str, counts: &BTreeMap<impl fmt::Display, u64>) -> fmt::Result {
+        for (value, count) in counts {
+            self.sample("", &format!(r#",{label}="{value}""#), count)?;
+        }
+        Ok(())
+    }
+
+    fn histogram(&mut self, counts: &ToolCounts) -> fmt::Result {
+        for (bound, count) in BUCKET_SECONDS.iter().zip(counts.buckets) {
+            self.sample("_bucket", &format!(r#",le="{bound}""#), count)?;
+        }
+        self.sample("_bucket", r#",le="+Inf""#, counts.calls)?;
+        self.sample("_sum", "", counts.seconds)?;
+        self.sample("_count", "", counts.calls)
+    }
 }

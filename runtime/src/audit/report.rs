@@ -198,7 +198,10 @@ fn advice(tool: &str, tally: &ToolTally) -> Vec<Advice> {
         .iter()
         .filter(|&(_, &count)| suspicious(count));
     let siblings = siblings.map(|(sibling, count)| {
-        format!("{count} of {calls} calls failed and were followed at once by {sibling}. Say when to use which.")
+        format!(
+            "{count} of {calls} calls failed and were followed at once by {sibling}. \
+             Say when to use which."
+        )
     });
     let advice = |reason| Advice {
         tool: tool.to_owned(),

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::line::{Call, VERSION, Versioned};
+use super::line::{LoggedCall, VERSION, Versioned};
 use super::{Confirmation, file};
 use crate::outcome::{ErrorCode, Failure};
 
@@ -66,7 +66,7 @@ impl Tally {
                      Run the newer version of the server that wrote it"
                 )));
             }
-            let call = serde_json::from_slice::<Call>(&line).ok();
+            let call = serde_json::from_slice::<LoggedCall>(&line).ok();
             match call.and_then(|call| Some((humantime::parse_rfc3339(&call.time).ok()?, call))) {
                 Some((time, call)) => self.count(call, time, groups),
                 None => self.damaged_lines += u64::from(!line.trim_ascii().is_empty()),
@@ -75,7 +75,7 @@ impl Tally {
         Ok(())
     }
 
-    fn count(&mut self, call: Call, time: SystemTime, groups: &Groups<'_>) {
+    fn count(&mut self, call: LoggedCall, time: SystemTime, groups: &Groups<'_>) {
         let (first, last) = self.period.unwrap_or((time, time));
         self.period = Some((first.min(time), last.max(time)));
         self.traces.insert(call.trace_id.clone());
@@ -84,7 +84,7 @@ impl Tally {
     }
 
     /// Built-in tools are passed over, since a search may come between the two choices.
-    fn note_successor(&mut self, call: &Call, time: SystemTime, groups: &Groups<'_>) {
+    fn note_successor(&mut self, call: &LoggedCall, time: SystemTime, groups: &Groups<'_>) {
         let Some(group) = groups.get(call.tool.as_str()) else {
             return;
         };
@@ -111,7 +111,7 @@ impl Tally {
 }
 
 impl ToolTally {
-    fn count(&mut self, call: Call) {
+    fn count(&mut self, call: LoggedCall) {
         self.durations_ms.push(call.duration_ms);
         self.traces.insert(call.trace_id);
         self.invalid += u64::from(call.error_code == Some(ErrorCode::InvalidArguments));
@@ -122,7 +122,10 @@ impl ToolTally {
             // A question and its answer are one call or two, depending on the client.
             let open = self.open_questions.entry(call.caller).or_default();
             match confirmation {
-                Confirmation::Asked => (*open, self.asked) = (*open + 1, self.asked + 1),
+                Confirmation::Asked => {
+                    *open += 1;
+                    self.asked += 1;
+                }
                 _ if *open > 0 => *open -= 1,
                 _ => self.asked += 1,
             }

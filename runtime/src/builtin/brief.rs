@@ -69,7 +69,8 @@ mod tests {
         let shortened = |padding: usize| {
             let prose = format!("Short. {}", "More words. ".repeat(padding));
             let inner = json!({"type": "string", "description": prose});
-            let mut schema = json!({"properties": {"description": {"description": prose, "properties": {"inner": inner}}}});
+            let outer = json!({"description": prose, "properties": {"inner": inner}});
+            let mut schema = json!({"properties": {"description": outer}});
             let mut description = format!("One. Two. {prose}Get id from list_things.");
             (
                 shorten(&mut description, &mut schema, &["list_things"]),

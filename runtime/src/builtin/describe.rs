@@ -18,6 +18,8 @@ const LARGEST_SCHEMA: usize = 8_000;
 const DEEPEST_SCHEMA: usize = 12;
 /// In a recursive schema, a path could otherwise lead on for as long as an argument may be.
 const LONGEST_PATH: usize = 1_000;
+/// More subschemas than this cannot fit a result, so no walk visits more.
+const MOST_NODES: usize = LARGEST_SCHEMA;
 const COMBINATIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 
 #[derive(Deserialize)]
@@ -28,12 +30,9 @@ pub(super) struct Subject {
 }
 
 pub(super) fn describe(call: &Call, subject: &Subject) -> Outcome {
-    let engine = &call.engine;
-    let tool = engine.toolbox.offered(&subject.name, &call.origin.caller)?;
-    if !engine
-        .toolbox
-        .is_open_to(&call.origin.caller, &tool.declaration)
-    {
+    let (engine, caller) = (&call.engine, &call.origin.caller);
+    let tool = engine.toolbox.offered(&subject.name, caller)?;
+    if !engine.toolbox.is_open_to(caller, &tool.declaration) {
         return Err(Failure::forbidden(
             "The user's access token does not cover that tool.",
         ));
@@ -127,7 +126,7 @@ impl Shared<'_> {
     fn properties(&self, schema: Value) -> Map<String, Value> {
         let mut found = Map::new();
         let mut waiting = vec![schema];
-        for _ in 0..LARGEST_SCHEMA {
+        for _ in 0..MOST_NODES {
             let Some(schema) = waiting.pop() else { break };
             for (keyword, value) in self.resolved(&schema) {
                 match (keyword.as_str(), value) {
@@ -162,7 +161,7 @@ impl Shared<'_> {
 
     fn expand(&self, schema: &Value, depth: usize, expansion: &mut Expansion) -> Value {
         expansion.nodes += 1;
-        if !schema.is_object() || expansion.nodes > LARGEST_SCHEMA {
+        if !schema.is_object() || expansion.nodes > MOST_NODES {
             return schema.clone();
         }
         let mut keywords = self.resolved(schema);

@@ -82,27 +82,28 @@ impl Call {
     }
 
     fn conclude(&self, channel: Channel, verdict: Verdict) -> Result<(), Failure> {
-        let (confirmation, refusal) = match verdict {
-            Verdict::Yes => (Confirmation::Accepted, None),
-            Verdict::No => (
-                Confirmation::Declined,
-                Some(Failure::new(
+        let mut trail = self.trail();
+        match verdict {
+            Verdict::Yes => {
+                trail.confirmation = Some(Confirmation::Accepted);
+                trail.confirmed_by = Some(channel);
+                Ok(())
+            }
+            Verdict::No => {
+                trail.confirmation = Some(Confirmation::Declined);
+                Err(Failure::new(
                     ErrorCode::ConfirmationDeclined,
                     "The user did not agree, so nothing was sent. Try again only if the user asks.",
-                )),
-            ),
-            Verdict::Unanswered => (
-                Confirmation::Asked,
-                Some(Failure::new(
+                ))
+            }
+            Verdict::Unanswered => {
+                trail.confirmation = Some(Confirmation::Asked);
+                Err(Failure::new(
                     ErrorCode::ConfirmationUnavailable,
                     "The user was asked to confirm, but no answer came. Nothing was sent.",
-                )),
-            ),
-        };
-        let mut trail = self.trail();
-        trail.confirmation = Some(confirmation);
-        trail.confirmed_by = refusal.is_none().then_some(channel);
-        refusal.map_or(Ok(()), Err)
+                ))
+            }
+        }
     }
 
     async fn ask(&self, person: &dyn Person, question: &str) -> Verdict {
@@ -121,14 +122,14 @@ impl Call {
         preview: impl Fn() -> String,
     ) -> Result<(), Failure> {
         let confirmations = &self.engine.confirmations;
+        if let Some(token) = token
+            && confirmations
+                .redeem(token, fingerprint, Channel::Model)
+                .await?
+        {
+            return Ok(());
+        }
         let reason = match token {
-            Some(token)
-                if confirmations
-                    .redeem(token, fingerprint, Channel::Model)
-                    .await? =>
-            {
-                return Ok(());
-            }
             Some(_) => "That token is used, has expired or is for other arguments.",
             None => "This needs the user's consent.",
         };
@@ -152,8 +153,8 @@ impl Call {
         let confirmations = &self.engine.confirmations;
         if let Some((state, verdict)) = reply {
             // A no uses the state up as well, so that it cannot be turned into a yes.
-            let fits = (confirmations.redeem(state, fingerprint, Channel::Person)).await?;
-            if fits || *verdict == Verdict::No {
+            let redeemed = confirmations.redeem(state, fingerprint, Channel::Person);
+            if redeemed.await? || *verdict == Verdict::No {
                 return Ok(*verdict);
             }
         }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::steps::Steps;
 use super::{Call, Consent, Controls, Origin};
 use crate::contract::{Access, IDEMPOTENCY_KEY};
-use crate::extension::{Body, Context};
+use crate::extension::{Callback, Context};
 use crate::guards::Fingerprint;
 use crate::outcome::{Arguments, Failure, Outcome};
 
@@ -18,7 +18,7 @@ const DEEPEST_CALL: u8 = 8;
 impl Call {
     pub(super) async fn hand_written(
         self: &Arc<Self>,
-        body: &Body,
+        body: &Callback,
         arguments: Arguments,
         controls: Controls,
     ) -> Outcome {
@@ -41,7 +41,8 @@ impl Call {
     }
 
     /// A call by a hook or a hand-written tool, which may do no more than `ceiling`.
-    // Boxed, since calls nest.
+    ///
+    /// The future is boxed because calls nest.
     pub(crate) fn call_within<'a>(
         &'a self,
         name: &'static str,
@@ -51,7 +52,7 @@ impl Call {
         Box::pin(async move {
             let step = self.step(name, ceiling)?;
             if step.access() == Access::Read {
-                return Ok(step.on_record(arguments).await?.data);
+                return Ok(step.run(arguments).await?.data);
             }
             self.write_within(&step, arguments).await
         })
@@ -67,24 +68,21 @@ impl Call {
         if let Some(data) = self.trail().steps.made_earlier(name, &fingerprint) {
             return Ok(data);
         }
-        if step.honours_recorded_keys().is_some()
+        if step.is_in_ledger()
             && let Some(key) = self.trail().steps.key_for(&fingerprint)
         {
             arguments.insert(IDEMPOTENCY_KEY.to_owned(), key.into());
         }
-        let success = step.on_record(arguments).await.map_err(|mut failure| {
+        let success = step.run(arguments).await.map_err(|mut failure| {
             failure.message = format!("The step `{name}` did not go through. {failure}");
             // That is the step's earlier result, of which the tool may be meant to show less.
             failure.details.shift_remove("data");
             failure
         })?;
         let progress = self.trail().steps.note(name, &fingerprint, &success);
-        self.engine
-            .store
-            .commit(progress)
-            .await
-            .map(drop)
-            .unwrap_or_else(|cause| tracing::warn!("{cause}"));
+        if let Err(cause) = self.engine.store.commit(progress).await {
+            tracing::warn!("{cause}");
+        }
         Ok(success.data)
     }
 

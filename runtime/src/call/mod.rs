@@ -30,7 +30,7 @@ use crate::contract::{Access, CONFIRMATION_TOKEN, IDEMPOTENCY_KEY};
 use crate::engine::Engine;
 use crate::extension::{Context, Hooks};
 use crate::guards::{self, Fingerprint};
-use crate::outcome::{Arguments, ErrorCode, Failure, Outcome, Success};
+use crate::outcome::{Arguments, ErrorCode, Failure, Outcome, Success, into_arguments};
 use crate::secrets::Secrets;
 use crate::toolbox::{Action, Entry};
 
@@ -71,20 +71,22 @@ impl Engine {
                 return Err(failure);
             }
         };
-        let (call, outcome);
-        match builtin::unwrap_caller(self, &origin.caller, &tool, arguments) {
-            Ok((tool, arguments)) => {
-                call = Call::new(self, origin, tool);
-                outcome = call.on_record(arguments).await;
-            }
-            // Without a tool there is no telling which arguments are secret, so none is logged.
-            Err(failure) => {
-                call = Call::new(self, origin, tool);
-                outcome = call.scrubbed(Err(failure));
-                call.record(call.name(), &outcome);
-            }
-        }
-        Ok(call.answer_with(outcome))
+        Ok(
+            match builtin::relay(self, &origin.caller, &tool, arguments) {
+                Ok((target, arguments)) => {
+                    let call = Call::new(self, origin, target);
+                    let outcome = call.run(arguments).await;
+                    call.answer_with(outcome)
+                }
+                // Without a target there is no telling which arguments are secret, so none is logged.
+                Err(failure) => {
+                    let call = Call::new(self, origin, tool);
+                    let outcome = call.scrubbed(Err(failure));
+                    call.record(call.name(), &outcome);
+                    call.answer_with(outcome)
+                }
+            },
+        )
     }
 }
 
@@ -126,7 +128,8 @@ impl Call {
         self.engine.toolbox.extensions.hooks(self.name())
     }
 
-    async fn on_record(self: &Arc<Self>, arguments: Arguments) -> Outcome {
+    /// The whole of a call, which leaves one line in the audit log however it ends.
+    async fn run(self: &Arc<Self>, arguments: Arguments) -> Outcome {
         let outcome = self.guarded(arguments).await;
         let outcome = self.scrubbed(outcome);
         self.record(self.name(), &outcome);
@@ -155,7 +158,8 @@ impl Call {
         let arguments = self.tool.check(arguments, &self.engine.catalog)?;
         let (caller, policy) = (&self.origin.caller, &self.tool.definition.policy);
         let limits = &self.engine.limits;
-        let mut permit = (limits.admit(caller, self.name(), self.access(), policy)).await?;
+        let admission = limits.admit(caller, self.name(), self.access(), policy);
+        let mut permit = admission.await?;
         let outcome = match &self.tool.action {
             Action::Request => self.request(arguments, controls).await,
             Action::HandWritten(body) => self.hand_written(body, arguments, controls).await,
@@ -189,7 +193,7 @@ impl Call {
             }
         };
         let takes_key = match self.tool.action {
-            Action::Request => self.honours_recorded_keys().is_some(),
+            Action::Request => self.is_in_ledger(),
             Action::HandWritten(_) => self.access() > Access::Read,
             Action::BuiltIn(_) => false,
         };
@@ -215,9 +219,7 @@ impl Call {
     ) -> Result<Arguments, Failure> {
         for hook in self.hooks().into_iter().flat_map(|hooks| &hooks.before) {
             let context = Context::new(self, Access::Read);
-            let Value::Object(changed) = hook.run(Value::Object(arguments), context).await? else {
-                return Err(Failure::invalid_arguments("A tool's input is an object."));
-            };
+            let changed = into_arguments(hook.run(Value::Object(arguments), context).await?)?;
             arguments = self.tool.check(changed, &self.engine.catalog)?;
         }
         Ok(arguments)
@@ -231,7 +233,8 @@ impl Call {
     pub(crate) async fn after_hooks(self: &Arc<Self>, mut success: Success) -> Outcome {
         for hook in self.hooks().into_iter().flat_map(|hooks| &hooks.after) {
             let context = Context::new(self, Access::Read);
-            success.data = (hook.run(success.data, context).await).map_err(|mut failure| {
+            let hooked = hook.run(success.data, context).await;
+            success.data = hooked.map_err(|mut failure| {
                 if self.access() > Access::Read {
                     failure.message += " The change itself was made: do not repeat it.";
                     failure.retryable = false;
@@ -257,14 +260,17 @@ impl Call {
             // The shaper has hidden the server's own secrets in a success.
             Ok(success) => {
                 self.secrets.scrub_value(&mut success.data);
-                (success.notes.values_mut()).for_each(|note| self.secrets.scrub_value(note));
+                for note in success.notes.values_mut() {
+                    self.secrets.scrub_value(note);
+                }
             }
             Err(failure) => {
                 let message = self.engine.secrets.scrub(&failure.message);
                 failure.message = self.secrets.scrub(&message).into_owned();
                 for (name, detail) in failure.details.iter_mut() {
                     self.engine.secrets.scrub_value(detail);
-                    // Or a model could blank out a field by sending its text as a password too.
+                    // The call's own secrets are the model's choice. It could blank out a field of
+                    // the preview by sending that field's text as a password too.
                     if name != consent::PREVIEW {
                         self.secrets.scrub_value(detail);
                     }

@@ -11,7 +11,7 @@ use crate::arguments;
 use crate::contract::{Access, Policy, Repetition};
 use crate::guards::{Claim, Fingerprint, Intent, NotedWrite};
 use crate::jobs::{self, Twins};
-use crate::outcome::{Arguments, Effect, ErrorCode, Failure, Outcome};
+use crate::outcome::{Arguments, Effect, Failure, Outcome};
 use crate::reply::Reply;
 use crate::toolbox::Entry;
 use crate::upstream::{Exchange, Prepared, Sending};
@@ -20,10 +20,11 @@ use crate::upstream::{Exchange, Prepared, Sending};
 #[derive(Debug)]
 pub(crate) struct Pending {
     prepared: Prepared,
+    /// The request as the audit log and `_debug` show it.
     shown: Value,
-    /// For a tool that has to be confirmed.
+    /// The request as a person is asked to confirm it, if the tool is dangerous.
     previewed: Value,
-    /// The API may echo these, and they have to be hidden before anything is cut or kept.
+    /// Some arguments are secret. The API may echo them, so a reply is scrubbed before it is cut.
     has_secrets: bool,
     fingerprint: Fingerprint,
     controls: Controls,
@@ -72,20 +73,15 @@ impl Call {
         controls: Controls,
     ) -> Result<Pending, Failure> {
         let (definition, caller) = (&self.tool.definition, &self.origin.caller);
+        let upstream = &self.engine.upstream;
         let mut arguments = self.before_hooks(arguments).await?;
         arguments::bind(definition, &mut arguments, &self.engine.environment, caller)?;
         let redacted = self.redacted(&arguments);
-        let prepared = self
-            .engine
-            .upstream
-            .prepare(definition, &arguments, caller)?;
+        let prepared = upstream.prepare(definition, &arguments, caller)?;
         Ok(Pending {
-            shown: self.engine.upstream.show(definition, &redacted),
+            shown: upstream.show(definition, &redacted),
             previewed: match self.access() {
-                Access::Danger => self
-                    .engine
-                    .upstream
-                    .show(definition, &self.previewed(&arguments)),
+                Access::Danger => upstream.show(definition, &self.previewed(&arguments)),
                 _ => Value::Null,
             },
             has_secrets: redacted != arguments,
@@ -104,12 +100,8 @@ impl Call {
     }
 
     async fn request_whole(self: &Arc<Self>, pending: Pending) -> Outcome {
-        let earlier = self
-            .cancel()
-            .run_until_cancelled(self.look_up(&pending))
-            .await;
-        let cancelled = || Failure::new(ErrorCode::Timeout, "The call was cancelled.");
-        let outcome = match earlier.ok_or_else(cancelled)? {
+        let lookup = self.cancel().run_until_cancelled(self.look_up(&pending));
+        let outcome = match lookup.await.ok_or_else(Failure::cancelled)? {
             Some(earlier) => earlier,
             None => self.carry_out(pending).await,
         };
@@ -133,22 +125,19 @@ impl Call {
         Some(Twins::of(intent.fingerprint, intent.chosen_key))
     }
 
-    /// For a tool whose calls go through the ledger, whether the API honours keys.
-    pub(super) fn honours_recorded_keys(&self) -> Option<bool> {
-        match self.tool.definition.policy.repetition {
-            Repetition::Effectful {
-                recorded, honoured, ..
-            } => recorded.then_some(honoured),
-            Repetition::Harmless => None,
-        }
+    /// Whether the ledger records this tool's calls, and so can tell a repeat.
+    pub(super) fn is_in_ledger(&self) -> bool {
+        let repetition = &self.tool.definition.policy.repetition;
+        matches!(repetition, Repetition::Effectful { recorded: true, .. })
     }
 
     fn intent<'a>(&'a self, pending: &'a Pending) -> Option<Intent<'a>> {
-        Some(Intent {
+        let repetition = &self.tool.definition.policy.repetition;
+        self.is_in_ledger().then(|| Intent {
             caller: &self.origin.caller,
             fingerprint: &pending.fingerprint,
             chosen_key: pending.controls.idempotency_key.as_deref(),
-            honoured: self.honours_recorded_keys()?,
+            honoured: matches!(repetition, Repetition::Effectful { honoured: true, .. }),
         })
     }
 

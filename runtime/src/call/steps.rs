@@ -1,21 +1,17 @@
 //! The writes that a hand-written tool has made, so that a retry goes on where it stopped.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::contract::IDEMPOTENCY_KEY;
-use crate::guards::Fingerprint;
+use crate::guards::{Fingerprint, REPEAT_WINDOW};
 use crate::outcome::{Failure, Outcome, Success};
 use crate::store::{Change, Store};
 
-/// As long as the ledger takes a call for a repeat.
-const LIFETIME: Duration = Duration::from_secs(5 * 60);
-
 #[derive(Debug, Default)]
 pub(super) struct Steps {
-    /// Where the store has `made`, until the tool succeeds.
+    /// The key under which the store holds `made`, until the tool succeeds.
     slot: String,
     /// The model's key for the whole, from which each step gets its own.
     idempotency_key: Option<String>,
@@ -72,7 +68,7 @@ impl Steps {
 
     fn stored(&self) -> Change {
         let made = json!(self.made).to_string().into_bytes();
-        Change::default().write(&self.slot, made, LIFETIME)
+        Change::default().write(&self.slot, made, REPEAT_WINDOW)
     }
 
     /// The tool's outcome, which tells the model of the steps that are not to be made again.

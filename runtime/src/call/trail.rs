@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::steps::Steps;
 use super::{Answer, Call, Origin, Question, envelope};
 use crate::audit::{self, Confirmation};
 use crate::builtin::BuiltIn;
@@ -12,8 +13,8 @@ use crate::engine::Engine;
 use crate::guards::Channel;
 use crate::outcome::{Arguments, Failure, Outcome};
 use crate::shape;
-use crate::toolbox::Action;
-use crate::wording::shortened;
+use crate::toolbox::{Action, LONGEST_TOOL_NAME};
+use crate::wording::start_of;
 
 /// Under this name the log holds the calls of tools that do not exist.
 const UNKNOWN_TOOL: &str = "(unknown)";
@@ -32,7 +33,7 @@ pub(super) struct Trail {
     pub confirmed_by: Option<Channel>,
     pub question: Option<Question>,
     pub job: Option<String>,
-    pub steps: super::steps::Steps,
+    pub steps: Steps,
 }
 
 impl Call {
@@ -51,7 +52,9 @@ impl Call {
     }
 
     fn without_credentials(&self, mut arguments: Arguments) -> Arguments {
-        (arguments.values_mut()).for_each(|value| self.engine.secrets.scrub_value(value));
+        for value in arguments.values_mut() {
+            self.engine.secrets.scrub_value(value);
+        }
         arguments
     }
 
@@ -129,11 +132,12 @@ impl Engine {
     /// Without a tool there is no telling which arguments are secret, so none are recorded.
     pub(crate) fn record_unknown_tool(&self, name: &str, origin: &Origin, failure: &Failure) {
         let name = self.secrets.scrub(name);
+        let name = start_of(&name, LONGEST_TOOL_NAME);
         self.record(&audit::Entry {
             trace_id: origin.trace.id(),
             caller: &origin.caller,
             tool: UNKNOWN_TOOL,
-            arguments: &Arguments::from_iter([("name".to_owned(), shortened(&name, 64).into())]),
+            arguments: &Arguments::from_iter([("name".to_owned(), name.into())]),
             request: None,
             status: None,
             outcome: &Err(Failure::new(failure.code, "There is no such tool.")),

@@ -12,10 +12,12 @@ use super::arguments::given_settings;
 use super::hosts::Launch;
 use crate::call::{Consent, Origin, Person, Trace, Verdict};
 use crate::caller::Caller;
+use crate::contract::Variable;
 use crate::engine::Engine;
 use crate::mcp::listed_tool;
 use crate::outcome::Failure;
 use crate::store::Change;
+use crate::upstream::Finding;
 use crate::wording::headline;
 
 /// What a command prints, and whether it went well.
@@ -89,13 +91,8 @@ impl Person for Terminal {
             io::stdin().lines().next()?.ok()
         });
         Box::pin(async move {
-            match asking
-                .await
-                .ok()
-                .flatten()
-                .map(|line| line.trim().to_lowercase())
-                .as_deref()
-            {
+            let line = asking.await.ok().flatten();
+            match line.map(|line| line.trim().to_lowercase()).as_deref() {
                 Some("y" | "yes") => Verdict::Yes,
                 Some(_) => Verdict::No,
                 None => Verdict::Unanswered,
@@ -106,34 +103,26 @@ impl Person for Terminal {
 
 pub(super) async fn doctor(engine: &Engine) -> Report {
     let request_hook = engine.toolbox.extensions.request_hook();
-    let mut findings: Vec<_> = (engine.upstream.probe(request_hook).await.into_iter())
-        .map(|finding| (finding.ok, finding.text))
-        .collect();
+    let mut findings = engine.upstream.probe(request_hook).await;
     let probe = Change::default().write("doctor", Vec::new(), Duration::from_secs(1));
     findings.push(match engine.store.commit(probe).await {
-        Ok(_) => (true, "The ledger can be written.".to_owned()),
-        Err(cause) => (
-            false,
-            format!("The ledger cannot be written, so writes are refused: {cause}"),
-        ),
+        Ok(_) => Finding::good("The ledger can be written.".to_owned()),
+        Err(cause) => Finding::problem(format!(
+            "The ledger cannot be written, so writes are refused: {cause}"
+        )),
     });
+    let log = engine.audit.path().display();
     findings.push(match engine.audit.check() {
-        Ok(()) => (
-            true,
-            format!("The audit log is {}.", engine.audit.path().display()),
-        ),
-        Err(complaint) => (false, complaint),
+        Ok(()) => Finding::good(format!("The audit log is {log}.")),
+        Err(complaint) => Finding::problem(complaint),
     });
-    let line = |(good, text): &(bool, String)| {
-        format!(
-            "{:7}  {}",
-            if *good { "ok" } else { "problem" },
-            engine.secrets.scrub(text)
-        )
+    let line = |finding: &Finding| {
+        let verdict = if finding.ok { "ok" } else { "problem" };
+        format!("{verdict:7}  {}", engine.secrets.scrub(&finding.text))
     };
     Report {
         text: findings.iter().map(line).collect::<Vec<_>>().join("\n"),
-        good: findings.iter().all(|(good, _)| *good),
+        good: findings.iter().all(|finding| finding.ok),
     }
 }
 
@@ -146,18 +135,7 @@ pub(super) fn config(engine: &Engine, host: &str, matches: &ArgMatches) -> Resul
     let settings = given_settings(matches)
         .map(|(setting, value)| (environment.variable(&setting), value.clone()));
     let settings: Vec<_> = settings.collect();
-    let variables = &engine.catalog.service.variables;
-    // Of credentials that are alternatives, the first stands for all.
-    let alternative = variables.iter().find(|variable| variable.secret);
-    let alternative = alternative.filter(|_| {
-        !variables
-            .iter()
-            .any(|variable| variable.secret && variable.required)
-    });
-    let placeholders = variables
-        .iter()
-        .filter(|variable| variable.required)
-        .chain(alternative);
+    let placeholders = needed(&engine.catalog.service.variables);
     let launch = Launch {
         name: engine.catalog.api.name,
         command: &command.to_string_lossy(),
@@ -169,4 +147,13 @@ pub(super) fn config(engine: &Engine, host: &str, matches: &ArgMatches) -> Resul
     let entry = launch.entry(host);
     super::tell(&format!("Add this to {}:", entry.place));
     Ok(entry.text.into())
+}
+
+/// The variables that a user has to set. Of credentials that are alternatives, the first stands
+/// for all.
+fn needed(variables: &[Variable]) -> impl Iterator<Item = &Variable> {
+    let required = variables.iter().filter(|variable| variable.required);
+    let has_credential = required.clone().any(|variable| variable.secret);
+    let alternative = variables.iter().find(|variable| variable.secret);
+    required.chain(alternative.filter(|_| !has_credential))
 }

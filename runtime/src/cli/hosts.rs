@@ -65,7 +65,12 @@ impl Launch<'_> {
 
     fn vscode(&self) -> String {
         let inputs = self.placeholders.iter().map(|variable| {
-            json!({"type": "promptString", "id": variable.name, "description": variable.purpose, "password": variable.secret})
+            json!({
+                "type": "promptString",
+                "id": variable.name,
+                "description": variable.purpose,
+                "password": variable.secret,
+            })
         });
         let variables = self.variables(|variable| format!("${{input:{}}}", variable.name));
         let server =

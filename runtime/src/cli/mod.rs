@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod hosts;
+mod signals;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -55,11 +56,13 @@ fn execute(
         (Lifetime::Server, Some(_)) => Builder::new_multi_thread(),
         _ => Builder::new_current_thread(),
     };
-    let runtime = (runtime.enable_all().build())
+    let runtime = runtime
+        .enable_all()
+        .build()
         .map_err(|cause| Failure::not_configured(format!("The server cannot start: {cause}.")))?;
     let result = runtime.block_on(async {
         let engine = Engine::new(api, extensions, environment, lifetime)?;
-        close_on_signal(&engine);
+        signals::close_on_signal(engine.closing.clone());
         let result = dispatch(&engine, matches).await;
         engine.finish().await;
         result
@@ -116,56 +119,6 @@ fn start_logging(environment: &Environment) -> Result<(), Failure> {
         .with(logger)
         .try_init();
     Ok(())
-}
-
-/// The first signal lets calls in flight finish. A second one ends the process at once.
-fn close_on_signal(engine: &Engine) {
-    let closing = engine.closing.clone();
-    let Ok(mut signals) = Signals::listen() else {
-        return;
-    };
-    tokio::spawn(async move {
-        signals.next().await;
-        closing.cancel();
-        signals.next().await;
-        std::process::exit(130);
-    });
-}
-
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    fn listen() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        ]))
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    fn listen() -> io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
-    }
 }
 
 fn print(report: &Report) -> ExitCode {

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::body::typed;
+use super::callback::typed;
 use crate::call::Call;
 use crate::caller::Caller;
 use crate::contract::Access;
 use crate::declaration::Tool;
-use crate::outcome::Failure;
+use crate::outcome::{Failure, into_arguments};
 use crate::typed::Typed;
 
 /// The call that your code is a part of.
@@ -43,9 +41,7 @@ impl Context {
         tool: &Tool<Input, Output>,
         input: Input,
     ) -> Result<Output, Failure> {
-        let Value::Object(arguments) = input.into_json() else {
-            return Err(Failure::invalid_arguments("A tool's input is an object."));
-        };
+        let arguments = into_arguments(input.into_json())?;
         let name = tool.declaration.name;
         typed(self.call.call_within(name, arguments, self.ceiling).await?)
     }

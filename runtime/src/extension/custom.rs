@@ -4,7 +4,7 @@ use rmcp::schemars::generate::SchemaSettings;
 use rmcp::schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
-use super::Body;
+use super::Callback;
 use crate::contract::{self, Access, Definition, Policy};
 use crate::declaration::{Declaration, Tool};
 
@@ -56,13 +56,13 @@ impl CustomTool {
 #[derive(Debug)]
 pub(crate) struct HandWritten {
     pub declaration: Declaration,
-    pub body: Body,
+    pub body: Callback,
     policy: Policy,
     schema: fn() -> Schema,
 }
 
 impl HandWritten {
-    pub(super) fn new<Input: JsonSchema>(tool: CustomTool, body: Body) -> Self {
+    pub(super) fn new<Input: JsonSchema>(tool: CustomTool, body: Callback) -> Self {
         Self {
             declaration: tool.declaration,
             body,

@@ -1,6 +1,6 @@
 //! The code that a user adds in `main`: hooks and hand-written tools.
 
-mod body;
+mod callback;
 mod context;
 mod custom;
 
@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-pub(crate) use body::Body;
+pub(crate) use callback::Callback;
 pub use context::Context;
 pub use custom::CustomTool;
 use custom::HandWritten;
@@ -22,13 +22,12 @@ use crate::catalog::Catalog;
 use crate::contract::BUILT_IN_TOOLS;
 use crate::declaration::Group;
 use crate::outcome::Failure;
+use crate::toolbox::LONGEST_TOOL_NAME;
 use crate::typed::Typed;
 use crate::upstream::RequestHook;
 
 /// A request to the API, complete with its credentials.
 pub type Request = http::Request<bytes::Bytes>;
-
-const LONGEST_TOOL_NAME: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Extensions {
@@ -41,8 +40,8 @@ pub(crate) struct Extensions {
 /// One tool's hooks, in the order in which they were added.
 #[derive(Debug, Default)]
 pub(crate) struct Hooks {
-    pub before: Vec<Body>,
-    pub after: Vec<Body>,
+    pub before: Vec<Callback>,
+    pub after: Vec<Callback>,
     /// A hook returns another type than it takes, so the tool's output schema no longer holds.
     pub reshapes: bool,
 }
@@ -56,7 +55,7 @@ impl Extensions {
         Done: Future<Output = Result<Input, Failure>> + Send + 'static,
     {
         let hooks = self.hooks.entry(tool).or_default();
-        hooks.before.push(Body::new(body::typed, hook));
+        hooks.before.push(Callback::new(callback::typed, hook));
     }
 
     pub(crate) fn add_after<Output: Typed, Reshaped: Typed, Done>(
@@ -67,7 +66,7 @@ impl Extensions {
         Done: Future<Output = Result<Reshaped, Failure>> + Send + 'static,
     {
         let hooks = self.hooks.entry(tool).or_default();
-        hooks.after.push(Body::new(body::typed, hook));
+        hooks.after.push(Callback::new(callback::typed, hook));
         hooks.reshapes |= TypeId::of::<Output>() != TypeId::of::<Reshaped>();
     }
 
@@ -80,7 +79,8 @@ impl Extensions {
             if let Some(earlier) = &earlier {
                 earlier(request)?;
             }
-            catch_unwind(AssertUnwindSafe(|| hook(request))).unwrap_or_else(|_| body::panicked())
+            catch_unwind(AssertUnwindSafe(|| hook(request)))
+                .unwrap_or_else(|_| callback::panicked())
         }));
     }
 
@@ -91,7 +91,7 @@ impl Extensions {
     ) where
         Done: Future<Output = Result<Output, Failure>> + Send + 'static,
     {
-        let body = Body::new(body::deserialized, body);
+        let body = Callback::new(callback::deserialized, body);
         self.tools.push(HandWritten::new::<Input>(tool, body));
     }
 
@@ -111,8 +111,8 @@ impl Extensions {
     pub(crate) fn group(&self) -> Option<&'static Group> {
         // Leaked once, to be as static as the generated groups.
         let leak = || {
-            let tools = self.tools.iter().map(|tool| tool.declaration);
-            let tools: Vec<_> = tools.collect::<Vec<_>>().leak().iter().collect();
+            let declarations: Vec<_> = self.tools.iter().map(|tool| tool.declaration).collect();
+            let tools: Vec<_> = declarations.leak().iter().collect();
             &*Box::leak(Box::new(Group {
                 name: "custom",
                 description: "",
@@ -146,7 +146,8 @@ impl Extensions {
 
 impl fmt::Debug for Extensions {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (formatter.debug_struct("Extensions"))
+        formatter
+            .debug_struct("Extensions")
             .field("hooks", &self.hooks)
             .field("tools", &self.tools)
             .finish_non_exhaustive()

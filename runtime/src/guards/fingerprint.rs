@@ -34,7 +34,7 @@ pub(super) fn store_key(kind: &str, parts: &[&str]) -> String {
     format!("{kind}:{}", Digest::of(parts).finish())
 }
 
-/// Each part comes with its kind and length, so that no two inputs run together into the same bytes.
+/// Each part comes with its kind and length, so that no two inputs give the same bytes.
 struct Digest(Context);
 
 impl Digest {

@@ -23,6 +23,9 @@ pub(crate) use size::{abridge, abridge_members, check_size};
 use crate::outcome::Failure;
 use crate::store::StoreError;
 
+/// How long an identical call is taken for a repeat.
+pub(crate) const REPEAT_WINDOW: Duration = Duration::from_secs(5 * 60);
+
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         tracing::error!("{error}");

@@ -47,12 +47,8 @@ pub(super) fn record_end(call: &Arc<Call>, running: Running) {
 
 /// A job runs on if its record cannot be written: what was sent cannot be taken back.
 pub(super) async fn note(call: &Call, id: &str, state: State) {
-    log_if_failed(
-        call.engine
-            .jobs
-            .advance(&call.origin.caller, id, state)
-            .await,
-    );
+    let jobs = &call.engine.jobs;
+    log_if_failed(jobs.advance(&call.origin.caller, id, state).await);
 }
 
 async fn keep_lease(call: &Call, id: &str) -> std::convert::Infallible {

@@ -26,19 +26,18 @@ const TIME_TO_APPEAR: Duration = Duration::from_secs(10);
 /// What to watch, if the first reply says that the work goes on.
 pub(super) fn watch_for(call: &Call, reply: &Reply) -> Option<Watch> {
     let background = background(call)?;
-    let by_rule = |rule| {
-        reply
-            .status
-            .is_success()
-            .then(|| status_target(rule, reply))?
+    let by_rule = match &background.poll {
+        Some(rule) if reply.status.is_success() => status_target(rule, reply),
+        _ => None,
     };
-    let by_location = || (reply.status == StatusCode::ACCEPTED).then(|| location(call, reply))?;
-    let target = background
-        .poll
-        .as_ref()
-        .and_then(by_rule)
-        .or_else(by_location)?;
-    let allowed = (background.deadline_ms).map_or(DEFAULT_JOB_DEADLINE, Duration::from_millis);
+    let target = match by_rule {
+        Some(target) => target,
+        None if reply.status == StatusCode::ACCEPTED => location(call, reply)?,
+        None => return None,
+    };
+    let allowed = background
+        .deadline_ms
+        .map_or(DEFAULT_JOB_DEADLINE, Duration::from_millis);
     let allowed_ms = allowed.as_millis().try_into().unwrap_or(i64::MAX);
     Some(Watch {
         target,
@@ -61,8 +60,12 @@ pub(super) async fn follow(
         let left = watch.time_left();
         let pause = asked_pause.take().or(interval).unwrap_or(backoff).min(left);
         backoff = (backoff * 2).min(LONGEST_PAUSE);
+        let next_poll = async {
+            tokio::time::sleep(pause).await;
+            poll(call, &watch.target).await
+        };
         let polled = tokio::select! {
-            polled = async { tokio::time::sleep(pause).await; poll(call, &watch.target).await } => polled,
+            polled = next_poll => polled,
             () = call.cancel().cancelled() => return None,
             () = call.engine.closing.cancelled() => return None,
         };
@@ -75,9 +78,8 @@ pub(super) async fn follow(
                 Verdict::Unfinished => {}
                 Verdict::Done => return Some(Ok(success)),
                 Verdict::Unclear => {
-                    return Some(Ok(
-                        success.telling("The job may not have ended: look at its state.")
-                    ));
+                    let caveat = "The job may not have ended: look at its state.";
+                    return Some(Ok(success.telling(caveat)));
                 }
                 Verdict::Failed => return Some(Err(failed(call, success).await)),
             },
@@ -163,7 +165,7 @@ fn shaped_by_both(status: &Definition, starter: &Definition) -> Definition {
             common.extend(within(one, other).filter(|field| !has_it(field)));
             Some(common)
         }
-        (one, other) => one.clone().or(other.clone()),
+        (one, other) => one.as_ref().or(other.as_ref()).cloned(),
     };
     shape
         .reveal

@@ -44,22 +44,23 @@ pub(crate) async fn run(call: &Arc<Call>, pending: Pending) -> Outcome {
     if let Some(id) = twin(call, twins.as_ref()).await {
         return join(call, &id).await;
     }
-    let place = call.engine.jobs.places.take(&call.origin.caller)?;
+    let (jobs, caller) = (&call.engine.jobs, &call.origin.caller);
+    let place = jobs.places.take(caller)?;
     call.get_consent(&pending).await?;
-    let created = call
-        .engine
-        .jobs
-        .create(&call.origin.caller, call.name(), twins.as_ref());
-    let id = match created.await {
+    let id = match jobs.create(caller, call.name(), twins.as_ref()).await {
         Ok(Created::New(id)) => id,
         Ok(Created::Twin(id)) => return join(call, &id).await,
         // Without a store there can be no handle, but a read can still be made.
         Err(_) => {
-            return (work(call, None, pending).await).unwrap_or_else(|| Err(interrupted(call)));
+            let outcome = work(call, None, pending).await;
+            return outcome.unwrap_or_else(|| Err(interrupted(call)));
         }
     };
     let (job, job_id) = (Arc::clone(call), id.clone());
-    let work = async move { (work(&job, Some(&job_id), pending).await, drop(place)).0 };
+    let work = async move {
+        let _place = place;
+        work(&job, Some(&job_id), pending).await
+    };
     let running = attend::spawn(call, &id, Box::pin(work));
     wait_briefly(call, &id, running).await
 }
@@ -114,9 +115,8 @@ async fn work(call: &Arc<Call>, id: Option<&str>, pending: Pending) -> Option<Ou
                     attend::note(call, id, State::Polling(watch.clone())).await;
                 }
                 let Some(end) = follow::follow(call, watch, Some(reply)).await else {
-                    let _ = call
-                        .settle(clearance, Effect::Unknown, Err(interrupted(call)))
-                        .await;
+                    let stopped = Err(interrupted(call));
+                    let _ = call.settle(clearance, Effect::Unknown, stopped).await;
                     return None;
                 };
                 end

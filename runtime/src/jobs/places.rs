@@ -9,7 +9,7 @@ use crate::outcome::{ErrorCode, Failure};
 
 const MOST_JOBS: usize = 100;
 
-/// A job holds this while it runs. A caller has as many jobs as theirs has holders.
+/// A job holds this while it runs. All of a caller's are clones of one, whose count is theirs.
 pub(super) type Place = Arc<()>;
 
 #[derive(Debug, Default)]

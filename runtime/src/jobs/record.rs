@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::places::Places;
 use crate::caller::Caller;
-use crate::guards::Fingerprint;
+use crate::guards::{Fingerprint, REPEAT_WINDOW};
 use crate::outcome::{Arguments, ErrorCode, Failure, Outcome};
 use crate::store::{Change, Store, StoreError};
 
@@ -17,13 +17,10 @@ use crate::store::{Change, Store, StoreError};
 pub(crate) const HANDLE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A job that ends this soon has given out no handle, so its record is soon of no use.
-const QUICK_MS: i64 = 2_000;
+const QUICK: Duration = Duration::from_secs(2);
 const QUICK_LIFETIME: Duration = Duration::from_secs(30);
 
-/// As long as the ledger takes a call for a repeat.
-const REPEAT_WINDOW_MS: i64 = 5 * 60 * 1000;
-
-/// A job whose process has been silent for this long has none.
+/// A job whose process has been silent for this long is unattended.
 const LEASE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,10 +34,17 @@ pub(crate) struct Record {
     pub state: State,
 }
 
+impl Record {
+    /// From the job's start to its latest change of state.
+    pub(crate) fn duration(&self) -> Duration {
+        between(self.created_ms, self.updated_ms)
+    }
+}
+
 /// What tells a repeat of a call.
 #[derive(Debug)]
 pub(crate) struct Twins {
-    /// Where the store has the [`Latest`] job of such calls.
+    /// The key under which the store holds the [`Latest`] job of such calls.
     slot: String,
     key: Option<String>,
 }
@@ -89,8 +93,7 @@ pub(crate) enum Target {
 
 impl Watch {
     pub(super) fn time_left(&self) -> Duration {
-        let left_ms = self.deadline_ms.saturating_sub(now_ms());
-        Duration::from_millis(left_ms.try_into().unwrap_or(0))
+        between(now_ms(), self.deadline_ms)
     }
 }
 
@@ -102,6 +105,12 @@ impl State {
 
 pub(super) fn now_ms() -> i64 {
     Timestamp::now().as_millisecond()
+}
+
+/// Zero if the moments are out of order, as those of two replicas' clocks may be.
+fn between(earlier_ms: i64, later_ms: i64) -> Duration {
+    let span_ms = later_ms.saturating_sub(earlier_ms);
+    Duration::from_millis(span_ms.try_into().unwrap_or(0))
 }
 
 #[derive(Debug)]
@@ -150,11 +159,10 @@ impl Jobs {
                     return Ok(Created::Twin(twin));
                 }
                 let ours = serde_json::json!([id, twins.key]).to_string().into_bytes();
-                change = (change.expecting(&twins.slot, latest)).write(
-                    &twins.slot,
-                    ours,
-                    HANDLE_LIFETIME,
-                );
+                change =
+                    change
+                        .expecting(&twins.slot, latest)
+                        .write(&twins.slot, ours, HANDLE_LIFETIME);
             }
             if self.commit(change).await? {
                 return Ok(Created::New(id));
@@ -191,7 +199,9 @@ impl Jobs {
         let is_open = match record.state {
             State::Sending => attended,
             State::Polling(_) => true,
-            State::Ended(_) => record.adopted && now_ms() - record.updated_ms < REPEAT_WINDOW_MS,
+            State::Ended(_) => {
+                record.adopted && between(record.updated_ms, now_ms()) < REPEAT_WINDOW
+            }
             State::Cancelled => false,
         };
         (is_open && (twins.key.is_none() || twins.key == key)).then_some(id)
@@ -201,12 +211,8 @@ impl Jobs {
     pub(super) async fn find(&self, caller: &Caller, id: &str) -> Result<Found, Failure> {
         let keys = [record_key(id), lease_key(id)];
         let keys = keys.each_ref().map(String::as_str);
-        let mut values = self
-            .store
-            .read(&keys)
-            .await
-            .map_err(unavailable)?
-            .into_iter();
+        let values = self.store.read(&keys).await.map_err(unavailable)?;
+        let mut values = values.into_iter();
         let found = values.next().flatten().and_then(|stored| {
             Some(Found {
                 record: serde_json::from_slice(&stored).ok()?,
@@ -214,7 +220,8 @@ impl Jobs {
                 stored,
             })
         });
-        (found.filter(|found| found.record.caller == caller.id())).ok_or_else(|| {
+        let found = found.filter(|found| found.record.caller == caller.id());
+        found.ok_or_else(|| {
             let message = "There is no such task. A task is kept for 24 hours.";
             Failure::new(ErrorCode::NotFound, message)
         })
@@ -234,7 +241,8 @@ impl Jobs {
             if record.state.is_final() {
                 return Ok(record);
             }
-            (record.state, record.updated_ms) = (state.clone(), now_ms());
+            record.state = state.clone();
+            record.updated_ms = now_ms();
             let change = written(id, &record)?.expecting(&record_key(id), Some(stored));
             if self.commit(change).await? {
                 return Ok(record);
@@ -284,7 +292,7 @@ fn leased(change: Change, id: &str) -> Change {
 fn written(id: &str, record: &Record) -> Result<Change, Failure> {
     let bytes =
         serde_json::to_vec(record).map_err(|cause| unavailable(StoreError(cause.to_string())))?;
-    let was_quick = !record.adopted && record.updated_ms - record.created_ms < QUICK_MS;
+    let was_quick = !record.adopted && record.duration() < QUICK;
     let lifetime = match &record.state {
         State::Polling(watch) => HANDLE_LIFETIME.saturating_add(watch.time_left()),
         State::Ended(_) if was_quick => QUICK_LIFETIME,

@@ -81,10 +81,8 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
         only_page(page)?;
-        cacheable!(
-            ListResourcesResult,
-            resources::list(&self.0, &client::caller(&context))
-        )
+        let resources = resources::list(&self.0, &client::caller(&context));
+        cacheable!(ListResourcesResult, resources)
     }
 
     async fn list_resource_templates(
@@ -93,10 +91,8 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ListResourceTemplatesResult, ErrorData> {
         only_page(page)?;
-        cacheable!(
-            ListResourceTemplatesResult,
-            resources::templates(&self.0, &client::caller(&context))
-        )
+        let templates = resources::templates(&self.0, &client::caller(&context));
+        cacheable!(ListResourceTemplatesResult, templates)
     }
 
     async fn read_resource(
@@ -114,10 +110,8 @@ impl ServerHandler for Handler {
         _: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
         only_page(page)?;
-        cacheable!(
-            ListPromptsResult,
-            prompts::list(&self.0.catalog.service.prompts)
-        )
+        let prompts = prompts::list(&self.0.catalog.service.prompts);
+        cacheable!(ListPromptsResult, prompts)
     }
 
     async fn get_prompt(

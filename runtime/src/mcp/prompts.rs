@@ -29,12 +29,12 @@ pub(super) fn get(
     given: &Arguments,
 ) -> Result<GetPromptResult, Failure> {
     let names = prompts.iter().map(|prompt| prompt.name.as_str());
-    let prompt = (prompts.iter().find(|prompt| prompt.name == name))
+    let prompt = prompts
+        .iter()
+        .find(|prompt| prompt.name == name)
         .ok_or_else(|| Failure::invalid_arguments(unknown("prompt", name, names)))?;
-    let mut result = GetPromptResult::new(vec![PromptMessage::new_text(
-        Role::User,
-        fill(prompt, given)?,
-    )]);
+    let message = PromptMessage::new_text(Role::User, fill(prompt, given)?);
+    let mut result = GetPromptResult::new(vec![message]);
     result.description.clone_from(&prompt.description);
     Ok(result)
 }
@@ -48,11 +48,8 @@ fn fill(prompt: &Prompt, given: &Arguments) -> Result<String, Failure> {
             .map(|argument| argument.name.as_str())
     };
     if let Some(stranger) = given.keys().find(|key| !names().any(|name| name == *key)) {
-        return Err(Failure::invalid_arguments(unknown(
-            "argument",
-            stranger,
-            names(),
-        )));
+        let message = unknown("argument", stranger, names());
+        return Err(Failure::invalid_arguments(message));
     }
     let mut required = prompt.arguments.iter().filter(|argument| argument.required);
     if let Some(missing) = required.find(|argument| !given.contains_key(&argument.name)) {

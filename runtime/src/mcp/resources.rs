@@ -81,7 +81,8 @@ pub(super) async fn read(
 
 /// The resource that a URI names, with its arguments. `desk://open` wins over `desk://{id}`.
 pub(super) fn matching<'a>(engine: &'a Engine, uri: &str) -> Option<(&'a Resource, Arguments)> {
-    (engine.catalog.service.resources.iter())
+    let resources = engine.catalog.service.resources.iter();
+    resources
         .filter_map(|resource| Some((resource, arguments_in(uri, &resource.uri)?)))
         .min_by_key(|(_, arguments)| arguments.len())
 }
@@ -151,8 +152,8 @@ fn page(engine: &Engine, caller: &Caller, group: &'static Group) -> String {
     if !group.description.is_empty() {
         page += &format!("{}\n\n", as_text(group.description));
     }
-    for tool in &tools {
-        let detailed = tools.len() <= MOST_DETAILED_TOOLS;
+    let detailed = tools.len() <= MOST_DETAILED_TOOLS;
+    for tool in tools {
         let description = if detailed {
             tool.description
         } else {

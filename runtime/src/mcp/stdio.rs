@@ -60,7 +60,9 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
             JsonRpcMessage::Error(error) => error.id.as_ref(),
             _ => None,
         };
-        answered.map(|id| self.unanswered.remove(id));
+        if let Some(id) = answered {
+            self.unanswered.remove(id);
+        }
         self.inner.send(message)
     }
 
@@ -75,7 +77,9 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
             return None;
         };
         match &message {
-            JsonRpcMessage::Request(request) => drop(self.unanswered.insert(request.id.clone())),
+            JsonRpcMessage::Request(request) => {
+                self.unanswered.insert(request.id.clone());
+            }
             JsonRpcMessage::Notification(notice) => {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
                     && let Some(id) = &cancelled.params.request_id

@@ -79,19 +79,11 @@ fn task(id: &str, record: &Record) -> Task {
             .unwrap_or_default()
             .to_string()
     };
-    let age_ms = record
-        .updated_ms
-        .saturating_sub(record.created_ms)
-        .unsigned_abs();
-    let lifetime_ms = HANDLE_LIFETIME.as_secs() * 1000;
-    Task::new(
-        id,
-        TaskStatus::Working,
-        time(record.created_ms),
-        time(record.updated_ms),
-    )
-    .with_ttl_ms(lifetime_ms.saturating_add(age_ms))
-    .with_poll_interval_ms(POLL_INTERVAL_MS)
+    let lifetime = HANDLE_LIFETIME.saturating_add(record.duration());
+    let (created, updated) = (time(record.created_ms), time(record.updated_ms));
+    Task::new(id, TaskStatus::Working, created, updated)
+        .with_ttl_ms(lifetime.as_millis().try_into().unwrap_or(u64::MAX))
+        .with_poll_interval_ms(POLL_INTERVAL_MS)
 }
 
 async fn announce_end(engine: Arc<Engine>, origin: Origin, id: String, peer: Peer<RoleServer>) {

@@ -40,7 +40,8 @@ fn hints(entry: &Entry) -> ToolAnnotations {
         Action::BuiltIn(BuiltIn::CallWrite) => hints.destructive(true),
         Action::BuiltIn(_) => hints,
         Action::HandWritten(_) => hints.destructive(access == Access::Danger),
-        Action::Request => (hints.destructive(access == Access::Danger))
+        Action::Request => hints
+            .destructive(access == Access::Danger)
             .idempotent(entry.definition.policy.repetition == Repetition::Harmless)
             .open_world(true),
     }

@@ -16,11 +16,11 @@ mod words;
 
 use std::collections::HashMap;
 
-use self::profile::Profile;
-use self::ranking::Ranking;
-use self::terms::Terms;
 use crate::catalog::Catalog;
 use crate::declaration::{Declaration, Group};
+use profile::Profile;
+use ranking::Ranking;
+use terms::Terms;
 
 #[derive(Debug)]
 pub(crate) struct Index {

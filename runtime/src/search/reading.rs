@@ -106,7 +106,9 @@ impl Reader<'_> {
                     self.request.add(word, PART_OF_A_NAME);
                 }
             }
-            Token::Bigram(pair) if self.terms.has(pair) => drop(self.request.add(pair, BIGRAM)),
+            Token::Bigram(pair) if self.terms.has(pair) => {
+                self.request.add(pair, BIGRAM);
+            }
             Token::Id => self.request.has_id = true,
             _ => {}
         }
@@ -142,7 +144,7 @@ impl Reader<'_> {
         if let Some(topic) = self.request.add(verb, weight) {
             topic.is_verb = true;
             if LEXICON.role(verb) == Some(Role::Verb(Action::Read)) {
-                // Those are the noun's: to show is not a series.
+                // Its synonyms are those of the noun: the verb "show" does not mean "series".
                 topic.synonyms = &[];
             }
         }
@@ -170,9 +172,10 @@ impl Reader<'_> {
 
     fn read_unknown(&mut self, word: &str) {
         let may_be_slip = word.is_ascii() && word.len() >= SHORTEST_MISSPELLING;
-        match may_be_slip.then(|| self.terms.nearest(word)).flatten() {
-            Some(meant) => drop(self.request.add(meant, MISSPELLED)),
-            None => self.request.has_unknown_word = true,
+        if may_be_slip && let Some(meant) = self.terms.nearest(word) {
+            self.request.add(meant, MISSPELLED);
+        } else {
+            self.request.has_unknown_word = true;
         }
     }
 

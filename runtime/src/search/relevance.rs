@@ -57,10 +57,8 @@ pub(super) fn of_all(request: &Request, terms: &Terms, profiles: &[Profile]) -> 
             }
         }
     }
-    let (is_particular, containers) = (
-        request.is_particular(),
-        request.stems_of(|it| it.is_container),
-    );
+    let is_particular = request.is_particular();
+    let containers = request.stems_of(|topic| topic.is_container);
     let is_container = |stem: String| containers.contains(&stem);
     let matching = all
         .iter_mut()

@@ -55,14 +55,12 @@ pub(super) struct Request {
 impl Request {
     /// How sure it is, from 0 to 1, that a name has to be looked up.
     pub(super) fn naming(&self) -> f32 {
-        match self {
-            Self { has_name: true, .. } => 1.0,
-            Self {
-                has_id: false,
-                has_unknown_word: true,
-                ..
-            } => UNKNOWN_WORD,
-            _ => 0.0,
+        if self.has_name {
+            1.0
+        } else if self.has_unknown_word && !self.has_id {
+            UNKNOWN_WORD
+        } else {
+            0.0
         }
     }
 

@@ -46,11 +46,13 @@ pub(super) fn tokens(request: &str) -> Vec<Token> {
     let mut rest = request.as_str();
     while let Some((before, quoted, after)) = split_at_quotation(rest) {
         push_text(before, has_case, &mut tokens);
-        let parts =
-            words::split(quoted).flat_map(|word| match word.starts_with(words::is_ideograph) {
-                true => words::bigrams(word).collect(),
-                false => vec![word],
-            });
+        let parts = words::split(quoted).flat_map(|word| {
+            if word.starts_with(words::is_ideograph) {
+                words::bigrams(word).collect()
+            } else {
+                vec![word]
+            }
+        });
         tokens.extend(parts.map(|word| Token::Name(word.to_lowercase())));
         rest = after;
     }

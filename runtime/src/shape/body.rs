@@ -108,7 +108,8 @@ pub(super) fn attach(bytes: &[u8], label: &Mime, scrubber: &Scrubber) -> Success
     if bytes.len() > most {
         let limit = most >> 10;
         return success.telling(&format!(
-            "The file is over {limit} KiB, so it is not attached. The user must fetch it another way."
+            "The file is over {limit} KiB, so it is not attached. The user must fetch it \
+             another way."
         ));
     }
     if scrubber.finds(bytes) || scrubber.finds(media_type.as_bytes()) {

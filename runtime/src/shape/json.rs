@@ -61,11 +61,11 @@ impl<'a> Json<'a> {
 
     /// The same value with its outermost level open, if it is a list or an object.
     pub(super) fn opened(&self) -> Self {
-        match self {
+        let opened = match self {
             Self::Closed(text) if text.starts_with(['[', '{']) => Self::parse_levels(text, 1),
             _ => None,
-        }
-        .unwrap_or_else(|| self.clone())
+        };
+        opened.unwrap_or_else(|| self.clone())
     }
 
     /// About how many bytes the value takes in the reply.
@@ -114,6 +114,7 @@ impl<'a> Visitor<'a> for Opener<'a> {
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Json<'a>, M::Error> {
         let mut members = Vec::with_capacity(ENVELOPE_WIDTH);
         while let Some(name) = map.next_key::<&RawValue>()?.map(RawValue::get) {
+            // serde does not tell how far it has read, but the name is borrowed from the source.
             let name_end = name.as_bytes().as_ptr_range().end.addr();
             let consumed = name_end.saturating_sub(self.rest.as_ptr().addr());
             let in_envelope = members.len() < ENVELOPE_WIDTH;

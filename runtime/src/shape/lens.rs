@@ -119,7 +119,8 @@ impl<'a> Lens<'a> {
         }
         if let Some(place) = drift.flattened {
             success = success.telling(&format!(
-                "This tool's summary expects fields in {place}, which is a plain value and so is left out."
+                "This tool's summary expects fields in {place}, which is a plain value and so is \
+                 left out."
             ));
         }
         success

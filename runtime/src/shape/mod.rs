@@ -28,12 +28,6 @@ use serde_json::Value;
 
 pub(crate) use redaction::{redact_arguments, redact_for_preview};
 
-use self::body::{Body, Text};
-use self::cut::{Cutter, Detail};
-use self::json::{Json, Syntax};
-use self::kept::{Document, Kept};
-use self::lens::{Lens, Stage};
-use self::view::View;
 use crate::caller::Caller;
 use crate::contract::{DEFAULT_MAX_ITEMS, Definition, Shape};
 use crate::outcome::{Failure, Outcome, Success};
@@ -41,6 +35,12 @@ use crate::reply::Reply;
 use crate::secrets::{Scrubber, Secrets};
 use crate::store::Store;
 use crate::wording::status_line;
+use body::{Body, Text};
+use cut::{Cutter, Detail};
+use json::{Json, Syntax};
+use kept::{Document, Kept};
+use lens::{Lens, Stage};
+use view::View;
 
 #[derive(Debug)]
 pub(crate) struct Shaper {
@@ -71,7 +71,7 @@ impl Shaper {
 
     /// The result for a reply of any status, summarised and redacted but not cut.
     pub(crate) fn whole(&self, reply: &Reply, definition: &Definition) -> Outcome {
-        let lens = Lens::new(&definition.shape, Stage::Raw, self.secrets.scrubber());
+        let lens = self.lens(definition, Stage::Raw);
         let (mut success, body) = receive(reply, &lens)?;
         if let Some(body) = body
             && let Some((root, _)) = open(&body, &lens, &mut success)
@@ -83,7 +83,7 @@ impl Shaper {
 
     /// What an error reply says, redacted, for a failure whose code is decided elsewhere.
     pub(crate) fn complaint(&self, reply: &Reply, definition: &Definition) -> Option<String> {
-        let lens = Lens::new(&definition.shape, Stage::Raw, self.secrets.scrubber());
+        let lens = self.lens(definition, Stage::Raw);
         complaint::of(reply, &lens)
     }
 
@@ -120,8 +120,12 @@ impl Shaper {
             .with("result_id", result_id))
     }
 
+    fn lens<'a>(&self, definition: &'a Definition, stage: Stage) -> Lens<'a> {
+        Lens::new(&definition.shape, stage, self.secrets.scrubber())
+    }
+
     fn cut_reply(&self, reply: &Reply, definition: &Arc<Definition>) -> Result<Shaped, Failure> {
-        let lens = Lens::new(&definition.shape, Stage::Raw, self.secrets.scrubber());
+        let lens = self.lens(definition, Stage::Raw);
         let (mut success, body) = receive(reply, &lens)?;
         let opened = body
             .as_ref()
@@ -145,15 +149,10 @@ impl Shaper {
     }
 
     fn cut_success(&self, mut success: Success, definition: &Arc<Definition>) -> Shaped {
-        let lens = Lens::new(
-            &definition.shape,
-            Stage::Summarised,
-            self.secrets.scrubber(),
-        );
-        success
-            .notes
-            .values_mut()
-            .for_each(|note| lens.scrubber.scrub_value(note));
+        let lens = self.lens(definition, Stage::Summarised);
+        for note in success.notes.values_mut() {
+            lens.scrubber.scrub_value(note);
+        }
         let text = success.data.take().to_string();
         let json = Json::parse(&text, Syntax::Json).unwrap_or(Json::Closed(&text));
         let first = page::first(&View::root(json, &lens), cutter(&definition.shape), success);
@@ -237,14 +236,13 @@ fn open<'a>(
     success: &mut Success,
 ) -> Option<(View<'a>, Syntax)> {
     let (json, syntax) = body.parse();
-    let mut tell = |sentence| *success = std::mem::take(success).telling(sentence);
     match (syntax, lens.summary) {
         (Syntax::Prose, Some(_)) => {
-            tell(NOT_JSON);
+            success.tell(NOT_JSON);
             return None;
         }
         (Syntax::Prose, None) if body.claims_json() => {
-            tell("The reply is not valid JSON, so it comes as text.")
+            success.tell("The reply is not valid JSON, so it comes as text.");
         }
         (_, None) => {}
         (_, Some(_)) => {
@@ -252,10 +250,10 @@ fn open<'a>(
             let all = View::root(json.clone(), &open_lens);
             let found = paging::outside_summary(&all, &View::root(json.clone(), lens));
             paging::note(success, found, &lens.scrubber);
-            let units = Some(lens.units()).filter(|it| !it.is_empty());
-            success
-                .notes
-                .extend(units.map(|it| ("units".to_owned(), it.into())));
+            let units = lens.units();
+            if !units.is_empty() {
+                success.notes.insert("units".to_owned(), units.into());
+            }
         }
     }
     Some((View::root(json, lens), syntax))

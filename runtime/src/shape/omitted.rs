@@ -52,6 +52,11 @@ impl Omission {
         }
     }
 
+    /// `None` if nothing was lost.
+    pub(super) fn if_any(loss: Loss, count: usize) -> Option<Self> {
+        (count > 0).then(|| Self::new(loss, count))
+    }
+
     #[must_use]
     pub(super) fn under(mut self, way: Way) -> Self {
         self.upwards.push(way);

@@ -1,6 +1,6 @@
 //! Makes results of a document: the first, and those that `read_result` asks for.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::cut::{Cutter, Detail, Piece, shorten};
 use super::lookup;
@@ -45,7 +45,8 @@ pub(super) fn first(root: &View<'_>, cutter: Cutter, mut success: Success) -> Fi
         .max_by_key(|(it, _)| it.count);
     if let Some((list, shown)) = main {
         success = success.telling(&format!(
-            "This shows {shown} of {} items. Before asking for another page, get the rest with read_result (path `{}`, offset {shown}).",
+            "This shows {shown} of {} items. Before asking for another page, get the rest with \
+             read_result (path `{}`, offset {shown}).",
             shown + list.count,
             shorten(&path::print(&list.path(&base)), 100),
         ));
@@ -70,8 +71,7 @@ pub(super) fn limit_notes(success: &mut Success) -> usize {
         };
         let name = name.clone();
         success.notes.shift_remove(&name);
-        let sentence = format!("The reply's `{name}` is too long to show.");
-        *success = std::mem::take(success).telling(&sentence);
+        success.tell(&format!("The reply's `{name}` is too long to show."));
     }
 }
 
@@ -118,12 +118,7 @@ pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>)
             cutter.list(&items, list.len() - offset, DATA_ROOM)
         }
         Content::Object(members) => {
-            if offset > 0 && offset >= members.len() {
-                return Err(Failure::invalid_arguments(format!(
-                    "`offset` {offset} is past the {} members of this object. To go on in a list, give its `path`, as in `omitted`.",
-                    members.len()
-                )));
-            }
+            check_member_offset(offset, members.len())?;
             cutter.members(members.get(offset..).unwrap_or_default(), DATA_ROOM)
         }
     };
@@ -132,25 +127,16 @@ pub(super) fn further(root: View<'_>, mut cutter: Cutter, request: &Request<'_>)
 
 fn continued(piece: Piece, base: &[Step], offset: usize) -> Success {
     let goes_on = piece.omissions.iter().find(|it| it.is_at_top());
-    let taken = goes_on.map(|it| {
-        it.shown()
-            .or(piece.value.as_str().map(|text| text.chars().count()))
-    });
-    let mut notes = Map::new();
+    let characters = || Some(piece.value.as_str()?.chars().count());
+    let taken = goes_on.and_then(|it| it.shown().or_else(characters));
+    let mut success = Success::new(piece.value);
     if !piece.omissions.is_empty() {
-        notes.insert(
-            "omitted".to_owned(),
-            omitted::tally(&piece.omissions, base).into(),
-        );
+        success = success.with("omitted", omitted::tally(&piece.omissions, base));
     }
-    if let Some(taken) = taken.flatten() {
-        notes.insert("next_offset".to_owned(), (offset + taken).into());
+    if let Some(taken) = taken {
+        success = success.with("next_offset", offset + taken);
     }
-    Success {
-        data: piece.value,
-        notes,
-        media: None,
-    }
+    success
 }
 
 fn text_from(text: &str, offset: usize) -> Result<Piece, Failure> {
@@ -166,5 +152,16 @@ fn check_offset(offset: usize, length: usize, unit: &str) -> Result<(), Failure>
     }
     Err(Failure::invalid_arguments(format!(
         "`offset` {offset} is past the end: there are {length} {unit}, counted from 0."
+    )))
+}
+
+/// An offset past an object's members was most likely meant for a list inside it.
+fn check_member_offset(offset: usize, members: usize) -> Result<(), Failure> {
+    if offset == 0 || offset < members {
+        return Ok(());
+    }
+    Err(Failure::invalid_arguments(format!(
+        "`offset` {offset} is past the {members} members of this object. To go on in a list, give \
+         its `path`, as in `omitted`."
     )))
 }

@@ -32,7 +32,8 @@ static LIST_FIELDS: Names = Names::new(
 );
 
 static HOLDERS: Names = Names::new(
-    "paging pagination pageinfo pager page cursor cursors next meta metadata responsemetadata links",
+    "paging pagination pageinfo pager page cursor cursors next meta metadata responsemetadata \
+     links",
 );
 
 static CALL_IDS: Names = Names::new("requestid traceid correlationid scrollid");
@@ -80,10 +81,10 @@ pub(super) fn location(reply: &Reply) -> Option<String> {
 fn resolve(reply: &Reply, target: &str) -> String {
     // Parsing an absolute URL could respell a credential in it, which would then go unrecognised.
     let is_absolute = target.starts_with("http://") || target.starts_with("https://");
-    let joined = (!is_absolute)
-        .then(|| reply.url.join(target).ok())
-        .flatten();
-    joined.map_or_else(|| target.to_owned(), String::from)
+    if !is_absolute && let Ok(joined) = reply.url.join(target) {
+        return joined.into();
+    }
+    target.to_owned()
 }
 
 pub(super) fn in_headers(reply: &Reply) -> Map<String, Value> {

@@ -1,9 +1,6 @@
 //! Who a request is from. The server holds the API's credentials, so it is closed by default.
 
-use std::fs;
-use std::io::{self, Write};
 use std::net::SocketAddr;
-use std::path::Path;
 use std::sync::Arc;
 
 use http::header::AUTHORIZATION;
@@ -11,16 +8,14 @@ use http::{HeaderMap, StatusCode};
 use ring::digest::{Digest, SHA256, digest};
 use serde_json::Value;
 use url::Url;
-use uuid::Uuid;
 
 use super::Refusal;
 use super::issuer::{Claims, Issuer, Rejection};
+use super::token::own_token;
 use crate::caller::Caller;
-use crate::cli::tell;
 use crate::engine::Engine;
 use crate::outcome::Failure;
 use crate::secrets::Secret;
-use crate::store;
 
 pub(super) const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const SHORTEST_TOKEN: usize = 16;
@@ -41,6 +36,32 @@ enum Scheme {
     Oauth(Arc<Issuer>),
 }
 
+impl Scheme {
+    fn configured(
+        engine: &Arc<Engine>,
+        address: SocketAddr,
+        public_url: &Url,
+        has_token: bool,
+    ) -> Result<Self, Failure> {
+        let environment = &engine.environment;
+        let is_open = environment.switch("NO_AUTH")?;
+        let is_set = |setting| environment.setting(setting).is_some();
+        let refused = |message| Err(Failure::not_configured(message));
+        match (is_open, Issuer::configured(engine, public_url)?) {
+            (true, _) if !address.ip().is_loopback() => {
+                refused("--no-auth is accepted only on a loopback address.")
+            }
+            (true, None) if !has_token => Ok(Self::Open),
+            (true, _) => refused("--no-auth contradicts the token or the issuer that is set."),
+            (false, Some(issuer)) => Ok(Self::Oauth(Arc::new(issuer))),
+            (false, None) if is_set("OAUTH_JWKS_URL") || is_set("OAUTH_AUDIENCE") => {
+                refused("OAuth needs --oauth-issuer too.")
+            }
+            (false, None) => Ok(Self::Token),
+        }
+    }
+}
+
 impl Auth {
     pub(super) fn new(
         engine: &Arc<Engine>,
@@ -50,37 +71,15 @@ impl Auth {
         let environment = &engine.environment;
         let variable = environment.variable("HTTP_TOKEN");
         let mut token = environment.secret(&variable)?;
-        let refused = |message: &str| Err(Failure::not_configured(message));
-        let scheme = match (
-            environment.switch("NO_AUTH")?,
-            Issuer::configured(engine, public_url)?,
-        ) {
-            (true, _) if !address.ip().is_loopback() => {
-                return refused("--no-auth is accepted only on a loopback address.");
-            }
-            (true, None) if token.is_none() => Scheme::Open,
-            (true, _) => {
-                return refused("--no-auth contradicts the token or the issuer that is set.");
-            }
-            (false, Some(issuer)) => Scheme::Oauth(Arc::new(issuer)),
-            (false, None)
-                if environment
-                    .setting("OAUTH_JWKS_URL")
-                    .or(environment.setting("OAUTH_AUDIENCE"))
-                    .is_some() =>
-            {
-                return refused("OAuth needs --oauth-issuer too.");
-            }
-            (false, None) => Scheme::Token,
-        };
+        let scheme = Scheme::configured(engine, address, public_url, token.is_some())?;
         if matches!(scheme, Scheme::Token) && token.is_none() {
             token = Some(own_token(engine)?);
         }
         if let Some(token) = &token {
             if token.expose().len() < SHORTEST_TOKEN {
-                return refused(&format!(
+                return Err(Failure::not_configured(format!(
                     "{variable} must have at least {SHORTEST_TOKEN} characters."
-                ));
+                )));
             }
             engine.secrets.remember(token.expose());
         }
@@ -154,7 +153,7 @@ impl Auth {
             return Ok(None);
         };
         let is_ours = |value: &&str| bearer(headers).is_some_and(|token| value.contains(token));
-        // Passing over it would make the call with the server's credential instead.
+        // A bad value is refused: ignoring it would make the call with the server's credential.
         let value = value
             .to_str()
             .ok()
@@ -216,37 +215,4 @@ fn subject(claims: Claims) -> Option<Caller> {
         claims,
         ..Caller::named(id)
     })
-}
-
-/// The token in the state folder, which the first start makes.
-fn own_token(engine: &Engine) -> Result<Secret, Failure> {
-    let path =
-        store::state_folder(&engine.environment, engine.catalog.api.name)?.join("http-token");
-    let token = read_or_make(&path).map_err(|cause| {
-        Failure::not_configured(format!(
-            "The token in {} cannot be used: {cause}.",
-            path.display()
-        ))
-    })?;
-    tell(&format!(
-        "Clients must send the bearer token that is kept in {}",
-        path.display()
-    ));
-    Ok(token)
-}
-
-fn read_or_make(path: &Path) -> io::Result<Secret> {
-    let mut file = store::private_file(path)?
-        .create(true)
-        .truncate(false)
-        .read(true)
-        .open(path)?;
-    // Two servers that start at once must end up with the same token.
-    fs::File::lock(&file)?;
-    let mut token = io::read_to_string(&file)?.trim().to_owned();
-    if token.is_empty() {
-        token = format!("{}{}", Uuid::new_v4().simple(), Uuid::new_v4().simple());
-        writeln!(file, "{token}")?;
-    }
-    Ok(Secret::new(token))
 }

@@ -13,7 +13,7 @@ use hyper::body::{Body, Incoming};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::task::TaskTracker;
 use url::Url;
 
@@ -146,11 +146,8 @@ impl Gate {
         let caller = Arc::new(self.auth.caller(&head.headers).await?);
         head.headers.remove(AUTHORIZATION);
         self.seal.open(&mut head.headers, &caller)?;
-        let no_stream =
-            |_| Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "No stream is offered now.");
-        let stream =
-            (head.method == Method::GET).then(|| Arc::clone(&self.streams).try_acquire_owned());
-        let stream = stream.transpose().map_err(no_stream)?;
+        let stream = (head.method == Method::GET).then(|| self.stream_place());
+        let stream = stream.transpose()?;
         let body = read(body).await?;
         let opens_session =
             || serde_json::from_slice::<Value>(&body).is_ok_and(|it| it["method"] == "initialize");
@@ -169,28 +166,35 @@ impl Gate {
             .await;
         self.seal.seal(response.headers_mut(), &caller);
         Ok(response.map(|body| {
-            // The body holds these until it has been sent.
-            let hold = move |never| (&owed, &stream, never).2;
-            body.map_err(hold).boxed()
+            // The closure owns the guards, so they last until the body has been sent.
+            let guards = (owed, stream);
+            body.map_err(move |never| {
+                let _guards = &guards;
+                never
+            })
+            .boxed()
         }))
+    }
+
+    fn stream_place(&self) -> Result<OwnedSemaphorePermit, Refusal> {
+        let place = Arc::clone(&self.streams).try_acquire_owned();
+        place.map_err(|_| Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "No stream is offered now."))
     }
 
     /// The engine refuses such a call too, but only a 403 makes a client ask for the scope.
     async fn check_scopes(&self, caller: &Arc<Caller>, body: &[u8]) -> Result<(), Refusal> {
-        let message = caller
-            .scopes
-            .as_ref()
-            .and_then(|_| serde_json::from_slice::<Value>(body).ok());
-        let Some(tool) =
-            message.and_then(|message| mcp::tool_behind(&self.engine, caller, &message))
-        else {
+        if caller.scopes.is_none() {
+            return Ok(());
+        }
+        let message = serde_json::from_slice(body).unwrap_or_default();
+        let Some(tool) = mcp::tool_behind(&self.engine, caller, &message) else {
             return Ok(());
         };
         let needed = &tool.definition.policy.scopes;
         if caller.missing_scope(needed).is_none() {
             return Ok(());
         }
-        // Its refusal is what puts the attempt on record.
+        // The engine's refusal is what puts the attempt in the audit log.
         let origin = Origin::new(Arc::clone(caller), Trace::continuing(None));
         let _ = self
             .engine

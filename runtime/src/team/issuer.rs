@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use http_body_util::{BodyExt, Limited};
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
-use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
+use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Validation};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
@@ -104,23 +104,25 @@ impl Issuer {
         if keys.by_id.is_empty() {
             return Err(Rejection::NoKeys);
         }
-        let mut validation = Validation::new(header.alg);
+        let validation = self.validation(header.alg);
+        for (_, key) in keys.by_id.iter().filter(fits) {
+            match jsonwebtoken::decode::<Claims>(token, key, &validation) {
+                Ok(token) => return Ok(token.claims),
+                Err(cause) => tracing::info!("a token was refused: {cause}"),
+            }
+        }
+        Err(Rejection::Invalid)
+    }
+
+    fn validation(&self, algorithm: Algorithm) -> Validation {
+        let mut validation = Validation::new(algorithm);
         validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
         validation.set_issuer(&[&self.name]);
         validation.set_audience(&[&self.audience]);
         validation.validate_nbf = true;
         validation.leeway = CLOCK_SKEW_SECONDS;
         validation.reject_tokens_expiring_in_less_than = CLOCK_SKEW_SECONDS;
-        let mut decoded = (keys.by_id.iter().filter(fits)).filter_map(|(_, key)| {
-            let decoded = jsonwebtoken::decode::<Claims>(token, key, &validation);
-            decoded
-                .inspect_err(|cause| tracing::info!("a token was refused: {cause}"))
-                .ok()
-        });
-        decoded
-            .next()
-            .map(|token| token.claims)
-            .ok_or(Rejection::Invalid)
+        validation
     }
 
     fn held_keys(&self) -> Arc<Keys> {

@@ -34,7 +34,10 @@ pub(super) async fn serve(listener: TcpListener, gate: Arc<Gate>, closing: &Canc
         match (accepted, Arc::clone(&places).try_acquire_owned()) {
             (Ok((stream, _)), Ok(place)) => {
                 let served = serve_connection(stream, Arc::clone(&gate), connections.watcher());
-                tokio::spawn(async move { (served.await, drop(place)) });
+                tokio::spawn(async move {
+                    let _place = place;
+                    served.await
+                });
             }
             (Ok((stream, _)), Err(_)) => turn_away(stream),
             (Err(cause), _) => {
@@ -57,30 +60,37 @@ async fn serve_connection(stream: TcpStream, gate: Arc<Gate>, watcher: Watcher) 
         let gate = Arc::clone(&gate);
         async move { Ok::<_, Infallible>(gate.respond(request, local).await) }
     });
+    let stream = TokioIo::new(Impatient::new(stream));
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(TIME_FOR_HEAD)
         .max_buf_size(LARGEST_HEAD)
-        .serve_connection(
-            TokioIo::new(Impatient {
-                stream,
-                stall: None,
-            }),
-            service,
-        );
+        .serve_connection(stream, service);
     watcher.watch(connection).await.map_err(io::Error::other)
 }
 
 fn turn_away(stream: TcpStream) {
-    const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\ncontent-length: 0\r\nconnection: close\r\n\r\n";
-    // One try, which a new socket has room for: waiting is what there is no room for.
-    let _ = (stream.into_std()).and_then(|mut stream| io::Write::write(&mut stream, BUSY));
+    const BUSY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\n\
+        content-length: 0\r\nconnection: close\r\n\r\n";
+    // A new socket has room for this, so one write that does not wait is enough.
+    if let Ok(mut stream) = stream.into_std() {
+        let _ = io::Write::write(&mut stream, BUSY);
+    }
 }
 
 /// A stream that gives up on a client that has stopped reading.
 struct Impatient<S> {
     stream: S,
     stall: Option<Pin<Box<Sleep>>>,
+}
+
+impl<S> Impatient<S> {
+    fn new(stream: S) -> Self {
+        Self {
+            stream,
+            stall: None,
+        }
+    }
 }
 
 impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
@@ -126,12 +136,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_client_that_does_not_read_is_given_up() {
         let (stream, _client) = tokio::io::duplex(4);
-        let written = Impatient {
-            stream,
-            stall: None,
-        }
-        .write_all(b"more than four")
-        .await;
+        let written = Impatient::new(stream).write_all(b"more than four").await;
         assert_eq!(written.unwrap_err().kind(), io::ErrorKind::TimedOut);
     }
 }

@@ -7,6 +7,7 @@ mod listener;
 mod perimeter;
 mod ring_provider;
 mod sessions;
+mod token;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -29,7 +30,8 @@ type Response = http::Response<BoxBody<Bytes, Infallible>>;
 pub(crate) async fn serve(engine: &Arc<Engine>, address: &str) -> Result<(), Failure> {
     let unusable = |cause| {
         Failure::not_configured(format!(
-            "The server cannot listen on {address:?}: {cause}. An address looks like 127.0.0.1:8080."
+            "The server cannot listen on {address:?}: {cause}. An address looks like \
+             127.0.0.1:8080."
         ))
     };
     let listener = TcpListener::bind(address).await.map_err(unusable)?;

@@ -9,12 +9,12 @@ use http::{Method, StatusCode};
 use url::Url;
 
 use super::credentials::{Proof, Stamp, remember, set_parameter};
-use super::encode::Payload;
+use super::encode::key_place;
 use super::oauth::Token;
 use super::prepared::Prepared;
 use super::transport::{Fault, Outgoing, Timeouts, Transport};
 use super::{RequestHook, Sending};
-use crate::contract::{Access, KeyPlace, Repetition};
+use crate::contract::{Access, KeyPlace};
 use crate::outcome::{ErrorCode, Failure};
 use crate::reply::Reply;
 use crate::secrets::Secrets;
@@ -22,8 +22,8 @@ use crate::secrets::Secrets;
 const MOST_REDIRECTS: usize = 10;
 const TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 
-/// A prepared request with its key and trace in place.
-pub(super) struct Call<'a> {
+/// Sends a prepared request, with the same key and trace on every attempt.
+pub(super) struct Sender<'a> {
     transport: &'a Transport,
     proofs: &'a [Proof],
     /// Without credentials.
@@ -32,7 +32,7 @@ pub(super) struct Call<'a> {
     sending: Sending<'a>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> Sender<'a> {
     pub(super) fn new(
         transport: &'a Transport,
         prepared: &'a Prepared,
@@ -46,9 +46,7 @@ impl<'a> Call<'a> {
             body: Bytes::new(),
         };
         let mut payload = prepared.payload.clone();
-        if let (Repetition::Effectful { key: place, .. }, Some(key)) =
-            (&sending.policy.repetition, sending.key)
-        {
+        if let Some((place, key)) = key_place(sending.policy).zip(sending.key) {
             match (place, &prepared.content) {
                 (KeyPlace::Header(name), _) => set_header(&mut request, name, key)?,
                 (KeyPlace::Query(name), _) => set_parameter(&mut request.url, name, Some(key)),
@@ -58,17 +56,14 @@ impl<'a> Call<'a> {
                 (KeyPlace::Body(_), None) => {}
             }
         }
-        if let Some(Payload {
-            content_type,
-            bytes,
-        }) = payload
-        {
-            // Where the spec lets an argument name the type, it stands, unless that loses a boundary.
+        if let Some(payload) = payload {
+            let content_type = payload.content_type;
+            // A type that an argument names stands, unless that would lose a multipart boundary.
             if content_type.starts_with("multipart/") || !request.headers.contains_key(CONTENT_TYPE)
             {
                 set_header(&mut request, CONTENT_TYPE.as_str(), &content_type)?;
             }
-            request.body = bytes;
+            request.body = payload.bytes;
         }
         if let Ok(traceparent) = HeaderValue::try_from(sending.traceparent)
             && !traceparent.is_empty()
@@ -101,7 +96,7 @@ impl<'a> Call<'a> {
             if let Proof::Oauth(oauth) = proof {
                 let renewal = oauth.token(refused.get(tokens.len()));
                 let token = self.sending.cancel.run_until_cancelled(renewal).await;
-                tokens.push(token.unwrap_or_else(|| Err(cancelled()))?);
+                tokens.push(token.unwrap_or_else(|| Err(Failure::cancelled()))?);
             }
         }
         Ok(tokens)
@@ -163,11 +158,7 @@ impl<'a> Call<'a> {
         if becomes_fetch {
             (next.method, next.body) = (Method::GET, Bytes::new());
             next.headers.remove(CONTENT_TYPE);
-            if let Repetition::Effectful {
-                key: KeyPlace::Header(name),
-                ..
-            } = &self.sending.policy.repetition
-            {
+            if let Some(KeyPlace::Header(name)) = key_place(self.sending.policy) {
                 next.headers.remove(name);
             }
         }
@@ -189,7 +180,8 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// It is not among the server's secrets, where one caller could test for another's.
+    /// A caller's credential is kept out of the server's secrets, or one caller could guess at
+    /// another's by watching what gets redacted.
     fn hide_callers_credential(&self, reply: &mut Reply) {
         for proof in self.proofs {
             let Proof::Fixed {
@@ -220,10 +212,6 @@ impl<'a> Call<'a> {
     }
 }
 
-pub(super) fn cancelled() -> Failure {
-    Failure::new(ErrorCode::Timeout, "The call was cancelled.")
-}
-
 pub(super) fn location(reply: &Reply) -> Option<Url> {
     let location = str::from_utf8(reply.headers.get(LOCATION)?.as_bytes()).ok()?;
     reply.url.join(location).ok()
@@ -239,20 +227,12 @@ fn set_header(request: &mut Outgoing, name: &str, value: &str) -> Result<(), Fai
     Ok(())
 }
 
-fn hooked(
-    Outgoing {
-        method,
-        url,
-        headers,
-        body,
-    }: Outgoing,
-    hook: &RequestHook,
-) -> Result<Outgoing, Failure> {
+fn hooked(outgoing: Outgoing, hook: &RequestHook) -> Result<Outgoing, Failure> {
     let invalid = || Failure::rejected("The request hook was left with an invalid URL.");
-    let mut request = http::Request::new(body);
-    *request.uri_mut() = url.as_str().parse().map_err(|_| invalid())?;
-    *request.method_mut() = method;
-    *request.headers_mut() = headers;
+    let mut request = http::Request::new(outgoing.body);
+    *request.uri_mut() = outgoing.url.as_str().parse().map_err(|_| invalid())?;
+    *request.method_mut() = outgoing.method;
+    *request.headers_mut() = outgoing.headers;
     hook(&mut request)?;
     let (parts, body) = request.into_parts();
     let url = Url::parse(&parts.uri.to_string()).map_err(|_| invalid())?;

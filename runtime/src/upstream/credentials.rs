@@ -80,7 +80,9 @@ impl Stamp {
 
     pub(super) fn apply(&self, url: &mut Url, headers: &mut HeaderMap) {
         match self {
-            Self::Header(name, value) => drop(headers.insert(name, value.clone())),
+            Self::Header(name, value) => {
+                headers.insert(name, value.clone());
+            }
             Self::Cookie(cookie) => add_cookies(headers, cookie),
             Self::Query(name, secret) => set_parameter(url, name, Some(secret.expose())),
         }
@@ -155,13 +157,8 @@ impl Credentials {
             }
             let oauth = Oauth::new(variable, credential, servers, &context);
             let oauth = oauth.transpose().map(|oauth| oauth.map(Arc::new));
-            (
-                variable.clone(),
-                Scheme {
-                    credential: credential.clone(),
-                    oauth,
-                },
-            )
+            let credential = credential.clone();
+            (variable.clone(), Scheme { credential, oauth })
         };
         Self {
             schemes: service.credentials.iter().map(scheme).collect(),
@@ -176,14 +173,9 @@ impl Credentials {
         caller: &Caller,
     ) -> Result<Vec<Proof>, Failure> {
         let mut wanted = Vec::new();
-        for variables in alternatives
-            .iter()
-            .filter(|variables| !variables.is_empty())
-        {
-            let own = caller
-                .credential
-                .as_ref()
-                .zip(self.callers_place(variables));
+        for variables in alternatives.iter().filter(|it| !it.is_empty()) {
+            let own = caller.credential.as_ref();
+            let own = own.and_then(|secret| Some((secret, self.callers_place(variables)?)));
             let (mut proofs, mut missing) = (Vec::new(), Vec::new());
             for variable in variables {
                 let proof = match own {
@@ -225,14 +217,11 @@ impl Credentials {
     }
 
     fn of_caller(&self, variable: &str, secret: &Secret) -> Result<Proof, Failure> {
-        let stamp = Stamp::new(&self.scheme(variable)?.credential, secret.expose()).map_err(
-            |complaint| {
-                Failure::new(
-                    ErrorCode::Unauthorized,
-                    format!("The caller's API credential {complaint}."),
-                )
-            },
-        )?;
+        let credential = &self.scheme(variable)?.credential;
+        let stamp = Stamp::new(credential, secret.expose()).map_err(|complaint| {
+            let message = format!("The caller's API credential {complaint}.");
+            Failure::new(ErrorCode::Unauthorized, message)
+        })?;
         Ok(Proof::Fixed {
             stamp,
             secret: secret.clone(),

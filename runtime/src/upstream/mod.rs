@@ -24,13 +24,14 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use attempt::Call;
+use attempt::Sender;
 use credentials::{Context, Credentials};
-use encode::{Encoder, Head};
+use encode::{Encoder, Head, key_place};
 use exchange::Rules;
 pub(crate) use exchange::retry_after;
 use headers::FixedHeaders;
 pub(crate) use prepared::Prepared;
+pub(crate) use probe::Finding;
 #[cfg(feature = "http")]
 pub(crate) use servers::is_loopback;
 use servers::{Server, Servers};
@@ -45,7 +46,8 @@ use crate::reply::Reply;
 use crate::secrets::Secrets;
 
 /// Sees each request last, with its credentials in place, and may change or refuse it.
-pub type RequestHook = dyn Fn(&mut http::Request<Bytes>) -> Result<(), Failure> + Send + Sync;
+pub(crate) type RequestHook =
+    dyn Fn(&mut http::Request<Bytes>) -> Result<(), Failure> + Send + Sync;
 
 /// How one prepared request is to be sent.
 #[derive(Clone, Copy)]
@@ -121,17 +123,13 @@ impl Upstream {
         arguments: &Arguments,
         caller: &Caller,
     ) -> Result<Prepared, Failure> {
-        let server = self.servers.of(&definition.request)?;
+        let request = &definition.request;
+        let server = self.servers.of(request)?;
         let encoder = self.encoder(definition, arguments);
-        let method = Method::try_from(definition.request.method.as_str())
+        let method = Method::try_from(request.method.as_str())
             .map_err(|_| Failure::not_configured("The spec gives this tool no valid method."))?;
         let mut head = encoder.head(&server.url)?;
-        if let Some(Ok(accept)) = definition
-            .request
-            .accept
-            .as_ref()
-            .map(HeaderValue::try_from)
-        {
+        if let Some(Ok(accept)) = request.accept.as_ref().map(HeaderValue::try_from) {
             head.headers.entry(ACCEPT).or_insert(accept);
         }
         let content = encoder.content();
@@ -139,7 +137,7 @@ impl Upstream {
             .as_ref()
             .map(|content| encoder.payload(content))
             .transpose()?;
-        let key_in_body = matches!(encode::key_place(definition), Some(KeyPlace::Body(_)));
+        let key_in_body = matches!(key_place(&definition.policy), Some(KeyPlace::Body(_)));
         Ok(Prepared {
             payload,
             content: content.filter(|_| key_in_body),
@@ -197,8 +195,8 @@ impl Upstream {
 
     pub(crate) async fn send(&self, prepared: &Prepared, sending: Sending<'_>) -> Exchange {
         let rules = Rules::new(&sending, &prepared.method, self.timeout);
-        match Call::new(&self.transport, prepared, sending, rules.timeouts) {
-            Ok(call) => exchange::run(&rules, sending.cancel, || call.attempt()).await,
+        match Sender::new(&self.transport, prepared, sending, rules.timeouts) {
+            Ok(sender) => exchange::run(&rules, sending.cancel, || sender.attempt()).await,
             Err(failure) => Exchange {
                 result: Err(failure),
                 effect: Effect::Nothing,

@@ -19,6 +19,16 @@ pub(crate) struct Finding {
     pub text: String,
 }
 
+impl Finding {
+    pub(crate) fn good(text: String) -> Self {
+        Self { ok: true, text }
+    }
+
+    pub(crate) fn problem(text: String) -> Self {
+        Self { ok: false, text }
+    }
+}
+
 impl Upstream {
     /// Sends at most one request to the API, which is a GET.
     pub(crate) async fn probe(&self, request_hook: Option<&RequestHook>) -> Vec<Finding> {
@@ -40,23 +50,17 @@ impl Upstream {
         }
         let mut findings: Vec<Finding> = hindered
             .into_iter()
-            .map(|(cause, count)| Finding {
-                ok: false,
-                text: format!("{} cannot work. {cause}", tools(count)),
+            .map(|(cause, count)| {
+                Finding::problem(format!("{} cannot work. {cause}", tools(count)))
             })
             .collect();
         if ready > 0 {
-            findings.push(Finding {
-                ok: true,
-                text: format!("The settings are complete for {}.", tools(ready)),
-            });
+            let text = format!("The settings are complete for {}.", tools(ready));
+            findings.push(Finding::good(text));
         }
-        match (sample, self.servers.base()) {
-            (Some(read), _) => findings.push(self.try_out(&read, request_hook).await),
-            (None, Ok(base)) => {
-                findings.push(self.try_out(&bare_read(base.url), request_hook).await)
-            }
-            (None, Err(_)) => {}
+        let base = || Some(bare_read(self.servers.base().ok()?.url));
+        if let Some(read) = sample.or_else(base) {
+            findings.push(self.try_out(&read, request_hook).await);
         }
         findings
     }
@@ -112,6 +116,7 @@ impl Upstream {
         let status = match exchange.result {
             Ok(reply) => reply.status,
             Err(failure) => {
+                // A reply that is too large still shows that the API answers.
                 let ok = failure.code == ErrorCode::TooLarge;
                 return Finding {
                     ok,

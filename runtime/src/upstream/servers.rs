@@ -41,7 +41,7 @@ pub(super) struct Servers {
 }
 
 impl Servers {
-    /// Fails on a variable that is set wrongly. One that is missing fails only the calls that need it.
+    /// Fails on a variable that is set wrongly. A missing one fails only the calls that need it.
     pub(super) fn new(service: &Service, environment: &Environment) -> Result<Self, Failure> {
         let variable = environment.variable("BASE_URL");
         let base = match from_variable(&variable, environment)? {
@@ -109,10 +109,8 @@ impl Servers {
 
 /// Where `url` is now that its neighbour `from` has become `to`.
 fn moved(url: &Url, from: &Url, to: &Url) -> Url {
-    let (from_path, to_path) = (
-        from.path().trim_end_matches('/'),
-        to.path().trim_end_matches('/'),
-    );
+    let from_path = from.path().trim_end_matches('/');
+    let to_path = to.path().trim_end_matches('/');
     let below = url.path().strip_prefix(from_path);
     let path = match below.filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => format!("{to_path}{rest}"),

@@ -35,7 +35,9 @@ impl Meter {
             limits.calls.map(|rate| meter(Kind::Calls, rate, 1)),
             writes.map(|rate| meter(Kind::Writes, rate, 1)),
             limits.budget.map(|rate| meter(Kind::Budget, rate, cost)),
-            (policy.rate_limit).map(|rate| meter(Kind::Tool(tool.to_owned()), rate, 1)),
+            policy
+                .rate_limit
+                .map(|rate| meter(Kind::Tool(tool.to_owned()), rate, 1)),
         ];
         meters
             .into_iter()

@@ -65,8 +65,8 @@ impl Purse {
     ) -> Result<Result<Vec<Payment>, Failure>, StoreError> {
         let now = now(store);
         let covered = |meter: &Meter| {
-            (self.blocks.get(&meter.kind))
-                .is_some_and(|block| block.is_fresh(now) && block.left >= meter.cost)
+            let block = self.blocks.get(&meter.kind);
+            block.is_some_and(|block| block.is_fresh(now) && block.left >= meter.cost)
         };
         let lacking: Vec<_> = meters.iter().filter(|meter| !covered(meter)).collect();
         if !lacking.is_empty()
@@ -88,7 +88,7 @@ impl Purse {
         store: &dyn Store,
         meters: &[&Meter],
     ) -> Result<Option<Failure>, StoreError> {
-        // Taken out first: if this call is cancelled, remains may be lost, but never returned twice.
+        // Taken out first, so that a cancelled call may lose remains but never returns them twice.
         let remains = meters.iter().map(|meter| self.blocks.remove(&meter.kind));
         let remains: Vec<_> = remains.map(Option::unwrap_or_default).collect();
         let mut contention = Contention::default();
@@ -105,9 +105,12 @@ impl Purse {
                 }
                 return Ok(Some(refusal));
             }
-            let blocks = (meters.iter().zip(&mut readings).zip(&remains))
-                .map(|((meter, reading), old)| take_block(meter, &mut reading.window, old, now));
-            let blocks: Vec<_> = blocks.collect();
+            let blocks: Vec<_> = meters
+                .iter()
+                .zip(&mut readings)
+                .zip(&remains)
+                .map(|((meter, reading), old)| take_block(meter, &mut reading.window, old, now))
+                .collect();
             if write(store, readings, now).await? {
                 let kinds = meters.iter().map(|meter| meter.kind.clone());
                 self.blocks.extend(kinds.zip(blocks));
@@ -169,17 +172,13 @@ impl Purse {
 
 async fn write(store: &dyn Store, readings: Vec<Reading>, now: u64) -> Result<bool, StoreError> {
     let mut change = Change::default();
-    for Reading {
-        key,
-        stored,
-        window,
-        ..
-    } in readings
-    {
-        let lifetime = Duration::from_millis(window.end().saturating_sub(now));
-        change = change
-            .expecting(&key, stored)
-            .write(&key, encode(&window)?, lifetime);
+    for reading in readings {
+        let lifetime = Duration::from_millis(reading.window.end().saturating_sub(now));
+        change = change.expecting(&reading.key, reading.stored).write(
+            &reading.key,
+            encode(&reading.window)?,
+            lifetime,
+        );
     }
     store.commit(change).await
 }

@@ -19,7 +19,8 @@ impl Window {
     }
 
     pub(super) fn spent(&self) -> u64 {
-        (self.0.iter()).fold(0, |sum, &(_, amount)| sum.saturating_add(amount))
+        let amounts = self.0.iter().map(|&(_, amount)| amount);
+        amounts.fold(0, u64::saturating_add)
     }
 
     /// The moment from which at least `amount` less is spent.

@@ -5,11 +5,10 @@
 
 mod text;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::contract::REDACTED;
-
-use self::text::{quoted, visible};
+use text::{quoted, visible};
 
 /// Arrays are cut to stay near this. The fields of an object get a line each in any case.
 const LINES: usize = 40;
@@ -43,15 +42,7 @@ pub(crate) fn preview(tool: &str, description: &str, request: &Value) -> String 
     ];
     for (name, part) in parts {
         if let Some(part) = part {
-            list(
-                name,
-                part,
-                Room {
-                    wanted: LINES,
-                    most: MOST_LINES,
-                },
-                &mut lines,
-            );
+            list(name, part, Room::WHOLE, &mut lines);
         }
     }
     lines.sort_by_key(|line| line.len() > SHORT_LINE);
@@ -93,7 +84,7 @@ fn target(url: &str) -> (String, Option<Value>) {
         ..=LONGEST_VALUE => visible(segment),
         _ => quoted(segment, LONGEST_VALUE),
     });
-    let mut fields = serde_json::Map::new();
+    let mut fields = Map::new();
     for (name, value) in url::form_urlencoded::parse(query.as_bytes()) {
         match fields.entry(name).or_insert(Value::Null) {
             Value::Array(values) => values.push(value.into()),
@@ -113,6 +104,11 @@ struct Room {
 }
 
 impl Room {
+    const WHOLE: Self = Self {
+        wanted: LINES,
+        most: MOST_LINES,
+    };
+
     /// An even share, among `parts`, of what `used` lines leave.
     fn share(self, used: usize, parts: usize) -> Self {
         let share = |lines: usize| (lines.saturating_sub(used) / parts.max(1)).max(1);
@@ -124,59 +120,51 @@ impl Room {
 }
 
 fn list(path: &str, value: &Value, room: Room, lines: &mut Vec<String>) {
-    if path.len() > LONGEST_VALUE && (value.is_array() || value.is_object()) {
-        return lines.push(format!(
-            "{path}: ({} nested values not shown)",
-            leaves(value)
-        ));
-    }
-    let (mut parts, noun, total): (Vec<_>, _, _) = match value {
-        Value::String(text) => {
-            return lines.push(format!("{path}: {}", quoted(text, LONGEST_VALUE)));
+    let shown = match value {
+        Value::Array(_) | Value::Object(_) if path.len() > LONGEST_VALUE => {
+            format!("({} nested values not shown)", leaves(value))
         }
-        Value::Array(items) if !items.is_empty() => {
-            let first = items.iter().enumerate().take(room.wanted);
-            (
-                first
-                    .map(|(index, item)| (format!("{path}[{index}]"), item))
-                    .collect(),
-                "items",
-                items.len(),
-            )
-        }
+        Value::Array(items) if !items.is_empty() => return list_items(path, items, room, lines),
         Value::Object(fields) if !fields.is_empty() => {
-            let named = fields
-                .iter()
-                .map(|(name, field)| (format!("{path}.{}", field_name(name)), field));
-            (named.collect(), "fields", fields.len())
+            return list_fields(path, fields, room, lines);
         }
+        Value::String(text) => quoted(text, LONGEST_VALUE),
         Value::Number(number) if number.as_str().len() > LONGEST_VALUE => {
-            return lines.push(format!(
-                "{path}: the number {}",
-                quoted(number.as_str(), LONGEST_VALUE)
-            ));
+            format!("the number {}", quoted(number.as_str(), LONGEST_VALUE))
         }
-        _ => return lines.push(format!("{path}: {value}")),
+        _ => value.to_string(),
     };
-    if value.is_object() {
-        parts.sort_by_cached_key(|(_, part)| leaves(part));
-    }
-    let (start, mut listed) = (lines.len(), 0);
-    for (path, part) in &parts {
+    lines.push(format!("{path}: {shown}"));
+}
+
+/// Each item may take all the room that those before it have left.
+fn list_items(path: &str, items: &[Value], room: Room, lines: &mut Vec<String>) {
+    let start = lines.len();
+    for (index, item) in items.iter().enumerate() {
         let used = lines.len() - start;
-        let share = match value {
-            Value::Array(_) if used < room.wanted => room.share(used, 1),
-            Value::Object(_) if used < room.most => room.share(used, parts.len() - listed),
-            _ => break,
-        };
-        list(path, part, share, lines);
-        listed += 1;
+        if used >= room.wanted {
+            let rest = items.len() - index;
+            lines.push(format!("{path}: ({rest} more items not shown)"));
+            break;
+        }
+        let path = format!("{path}[{index}]");
+        list(&path, item, room.share(used, 1), lines);
     }
-    if listed < total {
-        lines.push(format!(
-            "{path}: ({} more {noun} not shown)",
-            total - listed
-        ));
+}
+
+/// The smallest fields go first, and leave what they do not need to the larger ones.
+fn list_fields(path: &str, fields: &Map<String, Value>, room: Room, lines: &mut Vec<String>) {
+    let mut by_size: Vec<_> = fields.iter().collect();
+    by_size.sort_by_cached_key(|(_, field)| leaves(field));
+    let start = lines.len();
+    for (done, (name, field)) in by_size.into_iter().enumerate() {
+        let (used, rest) = (lines.len() - start, fields.len() - done);
+        if used >= room.most {
+            lines.push(format!("{path}: ({rest} more fields not shown)"));
+            break;
+        }
+        let path = format!("{path}.{}", field_name(name));
+        list(&path, field, room.share(used, rest), lines);
     }
 }
 

@@ -1,9 +1,25 @@
 //! Shows text from arguments so that it cannot pass for anything else.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 
 const MOST_SPACES: usize = 3;
 const MOST_MARKS: usize = 2;
+
+/// Letters, symbols and marks that have no ink.
+const BLANKS: [RangeInclusive<char>; 11] = [
+    '\u{34f}'..='\u{34f}',     // Grapheme joiner
+    '\u{115f}'..='\u{1160}',   // Hangul fillers
+    '\u{17b4}'..='\u{17b5}',   // Khmer inherent vowels
+    '\u{180b}'..='\u{180f}',   // Mongolian variation selectors
+    '\u{2800}'..='\u{2800}',   // Empty braille pattern
+    '\u{3164}'..='\u{3164}',   // Hangul filler
+    '\u{fe00}'..='\u{fe0f}',   // Variation selectors
+    '\u{ffa0}'..='\u{ffa0}',   // Half-width Hangul filler
+    '\u{fffc}'..='\u{fffc}',   // Object replacement character
+    '\u{1d159}'..='\u{1d159}', // Null notehead
+    '\u{e0100}'..='\u{e01ef}', // Further variation selectors
+];
 
 /// The text in quotes. Of a long one, the start and the end, and between them what is missing.
 pub(super) fn quoted(text: &str, most: usize) -> String {
@@ -49,11 +65,6 @@ fn is_mark(letter: char) -> bool {
     letter.escape_debug().len() > 1 && String::from_iter(['a', letter]).escape_debug().count() == 2
 }
 
-/// Letters, symbols and marks that have no ink: fillers, joiners and variation selectors.
 fn is_blank(letter: char) -> bool {
-    matches!(
-        letter,
-        '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{2800}' | '\u{3164}'
-            | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{fffc}' | '\u{1d159}' | '\u{e0100}'..='\u{e01ef}'
-    )
+    BLANKS.iter().any(|range| range.contains(&letter))
 }

@@ -138,8 +138,7 @@ impl Piece {
 
     #[must_use]
     fn losing(mut self, loss: Loss, count: usize) -> Self {
-        self.omissions
-            .extend((count > 0).then(|| Omission::new(loss, count)));
+        self.omissions.extend(Omission::if_any(loss, count));
         self
     }
 }

@@ -67,13 +67,11 @@ impl Cutter {
             };
             let open = left.saturating_sub(held_back);
             let is_hopeless = rank == Rank::Bulk || dropped.len() > MOST_MISSES;
-            let admit = || self.admit(position, member, light, open);
-            match (!is_hopeless).then(admit).flatten() {
-                Some((slot, cost)) => {
-                    slots.push(slot);
-                    left -= cost;
-                }
-                None => dropped.push((rank, &member.0)),
+            if !is_hopeless && let Some((slot, cost)) = self.admit(position, member, light, open) {
+                slots.push(slot);
+                left -= cost;
+            } else {
+                dropped.push((rank, &member.0));
             }
             if payload == Some(position) {
                 held_back = left / 2;
@@ -133,9 +131,10 @@ impl Cutter {
         if self.detail == Detail::Brief {
             rank::demote_many_links(order.iter_mut().map(|(rank, ..)| rank).collect());
         } else {
-            order
-                .iter_mut()
-                .for_each(|(rank, ..)| *rank = Rank::Link.min(*rank));
+            // Somebody chose these fields, so none is too bulky to show.
+            for (rank, ..) in &mut order {
+                *rank = Rank::Link.min(*rank);
+            }
         }
         order.sort_by_key(|&(rank, position, _)| (rank, payload == Some(position)));
         order
@@ -238,15 +237,17 @@ fn is_resource(view: &View<'_>) -> bool {
 }
 
 fn further_entries(shown: usize, total: usize) -> Option<Omission> {
-    (shown < total).then(|| Omission::new(Loss::Items { shown }, total - shown))
+    Omission::if_any(Loss::Items { shown }, total.saturating_sub(shown))
 }
 
+/// Whether all are objects, and the first few open with the same field.
 fn are_alike(members: &[Member<'_>]) -> bool {
     let first_name = |(_, view): &Member<'_>| Some(view.fields().first()?.0.to_string());
-    members.iter().all(|(_, view)| view.is_object()) && {
-        let names: Vec<_> = members.iter().take(3).map(first_name).collect();
-        names
-            .iter()
-            .all(|name| name.is_some() && Some(name) == names.first())
+    if !members.iter().all(|(_, view)| view.is_object()) {
+        return false;
     }
+    let names: Vec<_> = members.iter().take(3).map(first_name).collect();
+    names
+        .iter()
+        .all(|name| name.is_some() && Some(name) == names.first())
 }

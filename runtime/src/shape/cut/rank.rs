@@ -55,8 +55,8 @@ static DESCRIPTIONS: Names = Names::new(
 
 static CONTEXT: Names = Names::new(
     "updated updatedat modified modifiedat lastmodified lastmodifieddatetime end endtime duedate \
-     assignee actor creator to labels tags category language event version visibility private draft \
-     archived active enabled paid deleted reason closedat mergedat",
+     assignee actor creator to labels tags category language event version visibility private \
+     draft archived active enabled paid deleted reason closedat mergedat",
 );
 
 static CONTEXT_ENDINGS: Names = Names::new("name number branch amount");
@@ -108,7 +108,7 @@ impl Rank {
     }
 }
 
-/// Whether a member marks its object as a resource. Envelopes have a `code` or a page's `number` too.
+/// Whether a member marks its object as a resource. Envelopes too have a `code` or a `number`.
 pub(in crate::shape) fn identifies((name, value): &Member<'_>) -> bool {
     Rank::of(name, value) == Rank::Identity && !matches!(&**name, "code" | "number" | "path")
 }
@@ -166,6 +166,6 @@ pub(super) fn omissions(dropped: Vec<(Rank, &Cow<'_, str>)>) -> Vec<Omission> {
     };
     let mut omissions: Vec<_> = wanted.take(MOST_NAMED).map(named).collect();
     let unnamed = dropped.len() - omissions.len();
-    omissions.extend((unnamed > 0).then(|| Omission::new(Loss::Unnamed, unnamed)));
+    omissions.extend(Omission::if_any(Loss::Unnamed, unnamed));
     omissions
 }

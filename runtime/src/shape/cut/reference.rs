@@ -27,10 +27,8 @@ fn at_level(view: &View<'_>, excerpt: usize, level: usize) -> Piece {
         Content::Text(text) => Piece::excerpt(text, excerpt),
         Content::List(list) => {
             let mut built = ListBuilder::default();
-            for item in list
-                .items_from(0)
-                .take(if goes_on { MOST_ITEMS } else { 0 })
-            {
+            let most = if goes_on { MOST_ITEMS } else { 0 };
+            for item in list.items_from(0).take(most) {
                 built.push(at_level(&item, excerpt, level + 1));
             }
             built.finish(list.len())

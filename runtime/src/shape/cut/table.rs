@@ -116,8 +116,8 @@ impl<'a> Table<'a> {
         columns
     }
 
-    /// Takes the most telling columns that fit. Says whether all ids, names and states did.
-    fn choose(&mut self, room: usize) -> bool {
+    /// The rank and position of each column, the most telling first.
+    fn by_importance(&self) -> Vec<(Rank, usize)> {
         let mut order: Vec<_> = self.columns.iter().map(Column::rank).zip(0..).collect();
         rank::demote_many_links(order.iter_mut().map(|(rank, _)| rank).collect());
         order.sort_by_cached_key(|&(rank, at)| {
@@ -130,11 +130,16 @@ impl<'a> Table<'a> {
             };
             (tier, is_uniform, rank)
         });
+        order
+    }
+
+    /// Takes the most telling columns that fit. Says whether all ids, names and states did.
+    fn choose(&mut self, room: usize) -> bool {
         let comfortable = room.min(COMFORTABLE_SIZE);
         let excerpt = LEAST_EXCERPT.max(comfortable / self.row_count / 4);
         let (mut size, mut are_identified) = (0, true);
         let mut dropped = Vec::new();
-        for (rank, at) in order {
+        for (rank, at) in self.by_importance() {
             let limit = if rank <= Rank::Description {
                 room
             } else {
@@ -146,15 +151,13 @@ impl<'a> Table<'a> {
                 excerpt
             };
             let left = limit.saturating_sub(size);
-            match (rank != Rank::Bulk)
-                .then(|| self.take(at, excerpt, left))
-                .flatten()
+            if rank != Rank::Bulk
+                && let Some(cost) = self.take(at, excerpt, left)
             {
-                Some(cost) => size += cost,
-                None => {
-                    are_identified &= rank > Rank::State;
-                    dropped.push((rank, at));
-                }
+                size += cost;
+            } else {
+                are_identified &= rank > Rank::State;
+                dropped.push((rank, at));
             }
         }
         self.count_dropped(&dropped);
@@ -207,7 +210,7 @@ impl<'a> Table<'a> {
 
     fn count_unnamed(&mut self, count: usize) {
         self.omissions
-            .extend((count > 0).then(|| Omission::new(Loss::Unnamed, count)));
+            .extend(Omission::if_any(Loss::Unnamed, count));
     }
 
     /// The first row carries the omissions of them all.
@@ -230,7 +233,7 @@ impl<'a> Table<'a> {
             }
         }
         self.omissions
-            .extend((unnamed > 0).then(|| Omission::new(Loss::Unnamed, unnamed)));
+            .extend(Omission::if_any(Loss::Unnamed, unnamed));
         if let Some(first) = rows.first_mut() {
             first.omissions = self.omissions;
         }

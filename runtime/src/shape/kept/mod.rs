@@ -88,7 +88,8 @@ impl Kept {
 pub(super) fn gone() -> Failure {
     Failure::new(
         ErrorCode::NotFound,
-        "No result is kept under this `result_id`; it may have expired. Read the data again, but do not repeat a write for it.",
+        "No result is kept under this `result_id`; it may have expired. Read the data again, but \
+         do not repeat a write for it.",
     )
 }
 

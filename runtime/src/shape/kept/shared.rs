@@ -60,11 +60,8 @@ pub(super) async fn write(
         for (old, _) in index.drain(..surplus(index.iter().map(|(_, size)| *size))) {
             change = change.remove(&record_key(caller, &old));
         }
-        let change = change.write(&key, encode(&index)?, LIFETIME).write(
-            &record_key(caller, id),
-            record.clone(),
-            LIFETIME,
-        );
+        change = change.write(&key, encode(&index)?, LIFETIME);
+        change = change.write(&record_key(caller, id), record.clone(), LIFETIME);
         if store.commit(change).await? {
             return Ok(());
         }

@@ -109,12 +109,9 @@ impl Content {
             let field = self.field(name);
             if field.binary {
                 for item in items(value) {
-                    let value =
-                        percent_encode(&self.binary(name, item)?.bytes, COMPONENT).to_string();
-                    pairs.push(Pair {
-                        name: name.clone(),
-                        value,
-                    });
+                    let bytes = self.binary(name, item)?.bytes;
+                    let value = percent_encode(&bytes, COMPONENT).to_string();
+                    pairs.push(Pair::new(name, value));
                 }
             } else if field.encoding.is_none() && is_json(field) && is_nested(value) {
                 pairs.push(Pair::encoded(name, &value.to_string()));
@@ -139,21 +136,17 @@ impl Content {
                     let file = self.binary(name, item)?;
                     let content_type = file.content_type.or(declared).unwrap_or(OCTET_STREAM);
                     // Without a file name, most servers take the part for a plain field.
-                    parts.add(
-                        name,
-                        file.filename.or(Some(name)),
-                        Some(content_type),
-                        &file.bytes,
-                    );
+                    let filename = file.filename.unwrap_or(name);
+                    parts.add(name, Some(filename), Some(content_type), &file.bytes);
                 }
             } else if field.encoding.is_some() {
                 for pair in self.styled(name, value, Target::Part, check_names)? {
                     parts.add(&pair.name, None, None, pair.value.as_bytes());
                 }
             } else if let (Value::Array(items), false) = (value, is_json(field)) {
-                items
-                    .iter()
-                    .for_each(|item| add_value(&mut parts, name, declared, item));
+                for item in items {
+                    add_value(&mut parts, name, declared, item);
+                }
             } else {
                 add_value(&mut parts, name, declared, value);
             }
@@ -174,14 +167,12 @@ impl Content {
         let pairs = pairs.map_err(|complaint| refusal(argument, complaint))?;
         let is_declared = matches!(self.body.arguments, BodyArguments::Properties(_));
         let name = if is_declared { name } else { "" };
-        check_names(
-            Slot {
-                argument,
-                name,
-                place: None,
-            },
-            &pairs,
-        )?;
+        let slot = Slot {
+            argument,
+            name,
+            place: None,
+        };
+        check_names(slot, &pairs)?;
         Ok(pairs)
     }
 

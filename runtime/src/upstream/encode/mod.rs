@@ -16,7 +16,7 @@ use style::{Speller, Target, is_hollow};
 
 use super::headers::add_cookies;
 use crate::catalog::Catalog;
-use crate::contract::{BodyArguments, Definition, KeyPlace, Parameter, Place, Repetition};
+use crate::contract::{BodyArguments, Definition, KeyPlace, Parameter, Place, Policy, Repetition};
 use crate::outcome::{Arguments, Failure};
 
 /// Leaves room for credentials within the 65,534 bytes that the HTTP library takes.
@@ -55,10 +55,8 @@ impl<'a> Encoder<'a> {
         let request = &self.definition.request;
         let path = path::fill(request, self.arguments, self.catalog.api.paths)?;
         let mut url = base.clone();
-        let (prefix, path) = (
-            base.path().trim_end_matches('/'),
-            path.strip_prefix('/').unwrap_or(&path),
-        );
+        let prefix = base.path().trim_end_matches('/');
+        let path = path.strip_prefix('/').unwrap_or(&path);
         url.set_path(&format!("{prefix}/{path}"));
         let query = self.query(base.query().unwrap_or_default())?;
         url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
@@ -83,7 +81,8 @@ impl<'a> Encoder<'a> {
                     Some((name.clone(), self.arguments.get(argument)?.clone()))
                 };
                 let members = Value::Object(names.iter().filter_map(given).collect());
-                let carries_key = matches!(key_place(self.definition), Some(KeyPlace::Body(_)));
+                let key = key_place(&self.definition.policy);
+                let carries_key = matches!(key, Some(KeyPlace::Body(_)));
                 (body.required || carries_key || !is_hollow(&members)).then_some(members)
             }
         };
@@ -130,10 +129,8 @@ impl<'a> Encoder<'a> {
                 None => given.push(pair.spelled()),
                 Some((name, value, _)) if Pair::encoded(name, value) == pair => {}
                 Some((_, value, _)) => {
-                    return Err(refusal(
-                        argument,
-                        &format!("is always \"{value}\" for this tool"),
-                    ));
+                    let complaint = format!("is always \"{value}\" for this tool");
+                    return Err(refusal(argument, &complaint));
                 }
             }
         }
@@ -172,8 +169,8 @@ impl<'a> Encoder<'a> {
     }
 }
 
-pub(super) fn key_place(definition: &Definition) -> Option<&KeyPlace> {
-    match &definition.policy.repetition {
+pub(super) fn key_place(policy: &Policy) -> Option<&KeyPlace> {
+    match &policy.repetition {
         Repetition::Effectful { key, .. } => Some(key),
         Repetition::Harmless => None,
     }

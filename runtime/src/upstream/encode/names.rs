@@ -81,14 +81,11 @@ impl<'a> Encoder<'a> {
             .keys()
             .filter_map(|name| self.arguments.get(name)?.as_object());
         names.extend(bound_objects.flat_map(|members| members.keys().map(String::as_str)));
-        names.extend(
-            self.catalog
-                .service
-                .credentials
-                .values()
-                .filter_map(parameter_name),
-        );
-        if let Some(KeyPlace::Query(name) | KeyPlace::Body(name)) = key_place(self.definition) {
+        let credentials = self.catalog.service.credentials.values();
+        names.extend(credentials.filter_map(parameter_name));
+        if let Some(KeyPlace::Query(name) | KeyPlace::Body(name)) =
+            key_place(&self.definition.policy)
+        {
             names.push(name);
         }
         names.into_iter().map(canonical).collect()

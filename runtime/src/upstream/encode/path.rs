@@ -17,7 +17,7 @@ pub(super) fn fill(
     arguments: &Arguments,
     spec_paths: &str,
 ) -> Result<String, Failure> {
-    let mut segments = Vec::new();
+    let mut segments: Vec<String> = Vec::new();
     let mut with_slashes = Vec::new();
     for template in request.path.split('/') {
         let (segment, argument) = fill_segment(template, request, arguments)?;
@@ -30,10 +30,7 @@ pub(super) fn fill(
                 ));
             }
             if decoded.contains('/') {
-                let position = segments
-                    .iter()
-                    .filter(|segment: &&String| !segment.is_empty())
-                    .count();
+                let position = segments.iter().filter(|it| !it.is_empty()).count();
                 with_slashes.push((position, argument));
             }
         }
@@ -138,19 +135,17 @@ fn leads_elsewhere(path: &str, own_template: &str, position: usize, spec_paths: 
     let path = decoded(path).to_lowercase();
     let path = segments(&path);
     let own_length = segments(own_template).len();
-    spec_paths
-        .lines()
-        .filter(|line| line.starts_with('/'))
-        .any(|line| {
-            let template = line.split(['?', '#']).next().unwrap_or(line).to_lowercase();
-            let template = segments(&template);
-            template.len() > own_length
-                && [position, template.len() - 1]
-                    .iter()
-                    .any(|&wide| fits(&path, &template, wide))
-        })
+    let mut templates = spec_paths.lines().filter(|line| line.starts_with('/'));
+    templates.any(|line| {
+        let template = line.split(['?', '#']).next().unwrap_or(line).to_lowercase();
+        let template = segments(&template);
+        let fits_widened_at = |wide| fits(&path, &template, wide);
+        template.len() > own_length
+            && (fits_widened_at(position) || fits_widened_at(template.len() - 1))
+    })
 }
 
+/// The placeholder at `wide` takes whatever segments the path has more than the template.
 fn fits(path: &[&str], template: &[&str], wide: usize) -> bool {
     let Some(surplus) = path.len().checked_sub(template.len()) else {
         return false;

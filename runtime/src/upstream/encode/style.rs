@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::contract::{Encoding, Style};
 
 /// Everything but the characters that mean nothing in a URL.
-pub(in crate::upstream) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+pub(super) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'.')
     .remove(b'_')
@@ -40,6 +40,9 @@ const COOKIE: &AsciiSet = &CONTROLS
 /// Completes a sentence that opens with the argument's name.
 pub(super) type Complaint = &'static str;
 
+const AMBIGUOUS_ITEM: Complaint =
+    "has an item with the character that separates its items, so the API would read two";
+
 /// Where a value goes, which decides what in it is percent-encoded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Target {
@@ -60,11 +63,13 @@ pub(in crate::upstream) struct Pair {
 }
 
 impl Pair {
+    pub(super) fn new(name: &str, value: String) -> Self {
+        let name = name.to_owned();
+        Self { name, value }
+    }
+
     pub(in crate::upstream) fn encoded(name: &str, value: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            value: utf8_percent_encode(value, COMPONENT).to_string(),
-        }
+        Self::new(name, utf8_percent_encode(value, COMPONENT).to_string())
     }
 
     pub(in crate::upstream) fn spelled(&self) -> String {
@@ -100,12 +105,7 @@ impl Speller {
     /// The value as names and values, for a query, a form or cookies.
     pub(super) fn pairs(self, name: &str, value: &Value) -> Result<Vec<Pair>, Complaint> {
         let Encoding { style, explode, .. } = self.encoding;
-        let pair = |value| {
-            vec![Pair {
-                name: name.to_owned(),
-                value,
-            }]
-        };
+        let pair = |value| vec![Pair::new(name, value)];
         let is_body = matches!(self.target, Target::Form | Target::Part);
         Ok(match value {
             Value::Null if !is_body => Vec::new(),
@@ -151,12 +151,7 @@ impl Speller {
     fn bracketed(self, name: &str, value: &Value) -> Vec<Pair> {
         let below =
             |key: &dyn std::fmt::Display, inner| self.bracketed(&format!("{name}[{key}]"), inner);
-        let leaf = |value| {
-            vec![Pair {
-                name: name.to_owned(),
-                value,
-            }]
-        };
+        let leaf = |value| vec![Pair::new(name, value)];
         match value {
             _ if value.is_null() || is_hollow(value) => match self.target {
                 Target::Form | Target::Part => leaf(String::new()),
@@ -192,9 +187,7 @@ impl Speller {
             _ => return Ok(escaped(value)),
         };
         if items.iter().any(|item| item.contains(delimiter)) {
-            return Err(
-                "has an item with the character that separates its items, so the API would read two",
-            );
+            return Err(AMBIGUOUS_ITEM);
         }
         Ok(items.join(delimiter))
     }

@@ -18,8 +18,8 @@ pub(super) fn conclusion(rules: &Rules, last: Attempt, effect: Effect) -> Result
         {
             return Err(Failure::new(
                 ErrorCode::NotFound,
-                "It does not exist now. An earlier attempt of this call went unconfirmed and probably \
-                 deleted it, so there is nothing left to do.",
+                "It does not exist now. An earlier attempt of this call went unconfirmed and \
+                 probably deleted it, so there is nothing left to do.",
             ));
         }
         Ok(reply) if !rules.is_read && is_detour(reply.status) => {

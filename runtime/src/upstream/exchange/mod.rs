@@ -12,14 +12,13 @@ use tokio_util::sync::CancellationToken;
 
 use conclusion::{conclusion, outcome_unknown};
 
-use super::attempt::cancelled;
 use super::transport::{Fault, Stage, Timeouts};
 use super::{Exchange, Sending};
 use crate::contract::{
     Access, DEFAULT_CONNECT_TIMEOUT, DEFAULT_RETRIES, DEFAULT_TIMEOUT,
     DEFAULT_UNREPEATABLE_TIMEOUT, Repetition,
 };
-use crate::outcome::{Effect, ErrorCode};
+use crate::outcome::{Effect, ErrorCode, Failure};
 use crate::reply::Reply;
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
@@ -88,11 +87,8 @@ impl Rules {
         if !may_retry || attempts > self.retries {
             return None;
         }
-        match attempt
-            .as_ref()
-            .ok()
-            .and_then(|reply| retry_after(&reply.headers))
-        {
+        let reply = attempt.as_ref().ok();
+        match reply.and_then(|reply| retry_after(&reply.headers)) {
             Some(wait) => (wait <= LONGEST_WAIT).then_some(wait),
             None => Some(backoff(attempts)),
         }
@@ -104,13 +100,13 @@ pub(super) async fn run<Pending: Future<Output = Attempt>>(
     cancel: &CancellationToken,
     mut try_once: impl FnMut() -> Pending,
 ) -> Exchange {
-    let mut last = Err(cancelled().into());
+    let mut last = Err(Failure::cancelled().into());
     let (mut effect, mut attempts) = (Effect::Nothing, 0_u32);
     while !cancel.is_cancelled() {
         attempts = attempts.saturating_add(1);
         last = if rules.is_read {
             let attempt = cancel.run_until_cancelled(try_once()).await;
-            attempt.unwrap_or_else(|| Err(cancelled().into()))
+            attempt.unwrap_or_else(|| Err(Failure::cancelled().into()))
         } else {
             // A write runs on, so that its outcome can be recorded.
             try_once().await
@@ -126,12 +122,11 @@ pub(super) async fn run<Pending: Future<Output = Attempt>>(
         cancel.run_until_cancelled(tokio::time::sleep(wait)).await;
     }
     let status = match &last {
-        Ok(Reply { status, .. })
-        | Err(Fault {
-            stage: Stage::Answered(status),
-            ..
-        }) => Some(status.as_u16()),
-        Err(_) => None,
+        Ok(reply) => Some(reply.status.as_u16()),
+        Err(fault) => match fault.stage {
+            Stage::Answered(status) => Some(status.as_u16()),
+            Stage::NeverLeft | Stage::Unanswered => None,
+        },
     };
     let (result, unsettled) = if effect == Effect::Unknown && rules.is_effectful {
         (Err(outcome_unknown(rules, &last)), last.ok())
@@ -171,7 +166,7 @@ fn backoff(attempts: u32) -> Duration {
         .mul_f64(1.0 + fastrand::f64() / 2.0)
 }
 
-/// The wait that a reply asks for. A date is measured against the API's clock, if it gives its time.
+/// The wait that a reply asks for. A date is measured against the reply's `Date`, if it has one.
 pub(crate) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
     if let Ok(seconds) = text.parse() {

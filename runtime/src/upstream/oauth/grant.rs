@@ -21,7 +21,7 @@ use crate::upstream::credentials::{Context, Stamp};
 use crate::upstream::encode::{Pair, joined, text};
 use crate::upstream::servers::{self, Servers};
 use crate::upstream::transport::{Outgoing, Timeouts};
-use crate::wording::status_line;
+use crate::wording::{start_of, status_line};
 
 const RENEWAL_MARGIN: Duration = Duration::from_secs(30);
 const LONGEST_REASON: usize = 200;
@@ -91,10 +91,7 @@ impl Grant {
 
     pub(super) async fn redeem(&self) -> Result<Arc<Token>, Failure> {
         // Read anew, since another process may have rotated the token in its file.
-        let configured = self
-            .context
-            .environment
-            .secret(&format!("{}_REFRESH_TOKEN", self.variable))?;
+        let configured = self.context.environment.secret(&self.refresh_variable())?;
         let refresh_token = configured
             .as_ref()
             .map(|configured| self.current(configured));
@@ -195,6 +192,10 @@ impl Grant {
         }
     }
 
+    fn refresh_variable(&self) -> String {
+        format!("{}_REFRESH_TOKEN", self.variable)
+    }
+
     fn current(&self, configured: &Secret) -> Secret {
         let current = match &*self.rotated.lock().unwrap_or_else(PoisonError::into_inner) {
             Some((replaced, next)) if replaced == configured => next.clone(),
@@ -210,11 +211,9 @@ impl Grant {
             return;
         }
         self.context.secrets.remember_token(next.expose());
-        let variable = format!("{}_REFRESH_TOKEN", self.variable);
-        match (
-            self.context.environment.get(&variable),
-            self.context.environment.get(&format!("{variable}_FILE")),
-        ) {
+        let (environment, variable) = (&self.context.environment, self.refresh_variable());
+        let file = environment.get(&format!("{variable}_FILE"));
+        match (environment.get(&variable), file) {
             // Written in place, which keeps its permissions and works on a file mounted by itself.
             (None, Some(file)) if std::fs::write(file, next.expose()).is_ok() => {}
             _ => tracing::warn!(
@@ -230,23 +229,15 @@ impl Grant {
             .into_iter()
             .filter_map(|name| answer.get(name)?.as_str());
         let reasons: String = reasons.flat_map(|reason| [": ", reason]).collect();
-        let reasons: String = self
-            .context
-            .secrets
-            .scrub(&reasons)
-            .chars()
-            .take(LONGEST_REASON)
-            .collect();
+        let reasons = self.context.secrets.scrub(&reasons);
+        let reasons = start_of(&reasons, LONGEST_REASON);
         let cause = format!(
             "The token endpoint gave no access token ({}{reasons}), so nothing was sent.",
             status_line(status)
         );
         if is_transient(status) {
-            return Failure::new(
-                ErrorCode::UpstreamError,
-                format!("{cause} Try again later."),
-            )
-            .retryable();
+            let message = format!("{cause} Try again later.");
+            return Failure::new(ErrorCode::UpstreamError, message).retryable();
         }
         let advice = format!(
             "The server's operator must check the variables that start with {}.",

@@ -107,7 +107,10 @@ impl Clients {
             let both = [pem(setting)?, key.clone().unwrap_or_default()].join(&b'\n');
             Identity::from_pem(&both).map_err(|_| {
                 let key = self.environment.variable("CLIENT_KEY");
-                format!("it needs a certificate and, there or in {key}, an unencrypted key, both in PEM format")
+                format!(
+                    "it needs a certificate and, there or in {key}, an unencrypted key, both in \
+                     PEM format"
+                )
             })
         })?;
         match (identity, key) {
@@ -132,9 +135,7 @@ fn pem(setting: &str) -> Result<Vec<u8>, String> {
     }
     let bytes =
         std::fs::read(setting).map_err(|cause| format!("its file cannot be read ({cause})"))?;
-    Ok(encoding_rs::UTF_8
-        .decode(&bytes)
-        .0
-        .into_owned()
-        .into_bytes())
+    // Decoding heeds the byte order mark that editors on Windows write.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(text.into_owned().into_bytes())
 }

@@ -32,7 +32,7 @@ pub(super) struct Timeouts {
 }
 
 impl Timeouts {
-    /// Connecting gives up before the attempt does, since only then is it certain that nothing left.
+    /// Connecting gives up before the attempt does: only then is it certain that nothing left.
     pub(super) fn new(connect: Duration, attempt: Duration) -> Self {
         let attempt = attempt.min(LONGEST_TIMEOUT);
         Self {
@@ -116,10 +116,8 @@ impl Transport {
             }
         };
         let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
-        let body = match timeout_at(deadline, read(response))
-            .await
-            .unwrap_or_else(|_| Err(timed_out()))
-        {
+        let body = timeout_at(deadline, read(response)).await;
+        let body = match body.unwrap_or_else(|_| Err(timed_out())) {
             Ok(body) => body,
             Err(failure) if status.is_success() => {
                 return Err(Fault {
@@ -139,21 +137,17 @@ impl Transport {
     }
 }
 
-fn request(
-    Outgoing {
-        method,
-        url,
-        mut headers,
-        body,
-    }: Outgoing,
-) -> reqwest::Request {
-    // Some servers answer 411 to a write that does not say that it has no body.
-    if body.is_empty() && [Method::POST, Method::PUT, Method::PATCH].contains(&method) {
-        headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+fn request(outgoing: Outgoing) -> reqwest::Request {
+    let is_write = [Method::POST, Method::PUT, Method::PATCH].contains(&outgoing.method);
+    let mut request = reqwest::Request::new(outgoing.method, outgoing.url);
+    *request.headers_mut() = outgoing.headers;
+    if !outgoing.body.is_empty() {
+        *request.body_mut() = Some(outgoing.body.into());
+    } else if is_write {
+        // Some servers answer 411 to a write that does not say that it has no body.
+        let length = HeaderValue::from_static("0");
+        request.headers_mut().insert(CONTENT_LENGTH, length);
     }
-    let mut request = reqwest::Request::new(method, url);
-    *request.headers_mut() = headers;
-    *request.body_mut() = (!body.is_empty()).then(|| body.into());
     request
 }
 
@@ -224,10 +218,11 @@ fn root_cause(error: &reqwest::Error) -> String {
 
 /// An `io::Error` skips the error that it wraps when it is asked for its source.
 fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
-    std::iter::successors(Some(error as &(dyn Error + 'static)), |&error| match error
-        .downcast_ref::<std::io::Error>()
-    {
-        Some(error) => error.get_ref().map(|inner| inner as &(dyn Error + 'static)),
-        None => error.source(),
+    let first: &(dyn Error + 'static) = error;
+    std::iter::successors(Some(first), |&error| {
+        match error.downcast_ref::<std::io::Error>() {
+            Some(error) => error.get_ref().map(|inner| inner as &(dyn Error + 'static)),
+            None => error.source(),
+        }
     })
 }

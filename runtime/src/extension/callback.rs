@@ -16,9 +16,9 @@ use crate::typed::Typed;
 type Erased = dyn Fn(Value, Context) -> BoxFuture<'static, Result<Value, Failure>> + Send + Sync;
 
 #[derive(Clone)]
-pub(crate) struct Body(Arc<Erased>);
+pub(crate) struct Callback(Arc<Erased>);
 
-impl Body {
+impl Callback {
     pub(super) fn new<Input: 'static, Output: Typed, Done>(
         read: fn(Value) -> Result<Input, Failure>,
         function: impl Fn(Input, Context) -> Done + Send + Sync + 'static,
@@ -38,9 +38,9 @@ impl Body {
     }
 }
 
-impl fmt::Debug for Body {
+impl fmt::Debug for Callback {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("Body")
+        formatter.write_str("Callback")
     }
 }
 
@@ -63,6 +63,7 @@ pub(super) fn deserialized<T: DeserializeOwned>(value: Value) -> Result<T, Failu
 pub(super) fn panicked<T>() -> Result<T, Failure> {
     Err(Failure::new(
         ErrorCode::UpstreamError,
-        "This server's own code failed. Tell the user; its operator will find the cause in the log.",
+        "This server's own code failed. Tell the user; its operator will find the cause in the \
+         log.",
     ))
 }
