@@ -54,7 +54,11 @@ fn converts_only_what_does_not_fit_and_loses_nothing() {
     let range = json!({"type": "object", "properties": {"gte": {"$ref": "#/$defs/Count"}}});
     let cases = [
         (json!({"type": "integer"}), r#""42""#, "42"),
-        (json!({"type": "integer"}), r#""123456789012345678901234567890""#, "123456789012345678901234567890"),
+        (
+            json!({"type": "integer"}),
+            r#""123456789012345678901234567890""#,
+            "123456789012345678901234567890",
+        ),
         (json!({"type": "integer"}), "7.0", "7"),
         (json!({"type": "integer"}), "-1.25e3", "-1250"),
         (json!({"type": "integer"}), r#""7.00""#, "7"),
@@ -70,11 +74,25 @@ fn converts_only_what_does_not_fit_and_loses_nothing() {
         (json!({"type": ["integer", "string"]}), r#""42""#, r#""42""#),
         (json!({"anyOf": [{"type": "integer"}, {"type": "string"}]}), r#""42""#, r#""42""#),
         (json!({"anyOf": [{"type": "integer"}, {"type": "number"}]}), "7.0", "7.0"),
-        (json!({"anyOf": [{"type": "null"}, {"anyOf": [{"type": "boolean"}, {"type": "integer"}]}]}), r#""5""#, "5"),
+        (
+            json!({
+                "anyOf": [{"type": "null"}, {"anyOf": [{"type": "boolean"}, {"type": "integer"}]}],
+            }),
+            r#""5""#,
+            "5",
+        ),
         (json!({"oneOf": [{"type": "integer"}, {"minimum": 0}]}), "5", "5"),
         (json!({"anyOf": [range, {"type": "integer"}]}), r#""{\"gte\": \"3\"}""#, r#"{"gte":3}"#),
-        (json!({"type": "array", "items": {"allOf": [range]}}), r#"[{"gte": "3"}]"#, r#"[{"gte":3}]"#),
-        (json!({"$ref": "#/$defs/Block"}), r#"{"kind":"table","size":"2"}"#, r#"{"kind":"table","size":2}"#),
+        (
+            json!({"type": "array", "items": {"allOf": [range]}}),
+            r#"[{"gte": "3"}]"#,
+            r#"[{"gte":3}]"#,
+        ),
+        (
+            json!({"$ref": "#/$defs/Block"}),
+            r#"{"kind":"table","size":"2"}"#,
+            r#"{"kind":"table","size":2}"#,
+        ),
         (json!({"type": "string"}), "null", "absent"),
         (json!({"anyOf": [range, {"type": "integer"}]}), "null", "absent"),
         (range.clone(), r#"{"gte": null}"#, "{}"),
@@ -97,24 +115,84 @@ fn says_what_is_wrong() {
         (json!({"type": "array"}), r#""x,y""#, "`a` must be an array."),
         (json!({"enum": ["low", "high"]}), r#""urgent""#, r#"`a` must be "low" or "high"."#),
         (json!({"$ref": "#/$defs/Count"}), r#""0""#, "`a` must be at least 1."),
-        (json!({"additionalProperties": {"type": "string"}}), r#"{"k": null}"#, "`a.k` must be a string."),
+        (
+            json!({"additionalProperties": {"type": "string"}}),
+            r#"{"k": null}"#,
+            "`a.k` must be a string.",
+        ),
         (json!({"items": {"type": "string"}}), "[null]", "`a[0]` must be a string."),
-        (json!({"items": needs("id")}), "[{}, {}]", "`a[0].id` is required. `a[1].id` is required."),
-        (json!({"properties": {}, "additionalProperties": false}), r#"{"x/y": 1}"#, "`a` cannot have `x/y`."),
-        (json!({"anyOf": [needs("x"), {"enum": [""]}]}), r#""z""#, r#"`a` must be an object or ""."#),
+        (
+            json!({"items": needs("id")}),
+            "[{}, {}]",
+            "`a[0].id` is required. `a[1].id` is required.",
+        ),
+        (
+            json!({"properties": {}, "additionalProperties": false}),
+            r#"{"x/y": 1}"#,
+            "`a` cannot have `x/y`.",
+        ),
+        (
+            json!({"anyOf": [needs("x"), {"enum": [""]}]}),
+            r#""z""#,
+            r#"`a` must be an object or ""."#,
+        ),
         (json!({"anyOf": [{"type": "null"}, needs("x")]}), "{}", "`a.x` is required."),
-        (json!({"oneOf": [needs("card"), needs("iban")]}), "{}", "`a.card` is required. `a` may instead take a form where `a.iban` is required."),
-        (json!({"$ref": "#/$defs/Block"}), r#"{"kind": "row"}"#, r#"`a.kind` must be "list", "quote" or "table"."#),
-        (json!({"$ref": "#/$defs/Block"}), r#"{"kind": "quote", "size": []}"#, "`a.size` must be an integer."),
+        (
+            json!({"oneOf": [needs("card"), needs("iban")]}),
+            "{}",
+            "`a.card` is required. `a` may instead take a form where `a.iban` is required.",
+        ),
+        (
+            json!({"$ref": "#/$defs/Block"}),
+            r#"{"kind": "row"}"#,
+            r#"`a.kind` must be "list", "quote" or "table"."#,
+        ),
+        (
+            json!({"$ref": "#/$defs/Block"}),
+            r#"{"kind": "quote", "size": []}"#,
+            "`a.size` must be an integer.",
+        ),
         (json!({"$ref": "#/$defs/Pet"}), "{}", "`a.breed` is required."),
-        (json!({"pattern": "^(?!admin)\\w+$"}), r#""admin""#, "`a` must match the pattern ^(?!admin)\\w+$."),
-        (json!({"format": "password", "minLength": 9}), r#""hunter2""#, "`a` must have a length of at least 9."),
-        (json!({"minimum": 0}), "1e999999999", "`a` must be a number of at most 400 digits, written out."),
-        (json!({"type": "array"}), r#""[1e-999999999]""#, "`a[0]` must be a number of at most 400 digits, written out."),
-        (file.clone(), "{}", "`a` must be an object with the content in either `base64` or `text`."),
-        (file.clone(), r#"{"base64": "", "text": ""}"#, "`a` must be an object with the content in either `base64` or `text`."),
-        (file.clone(), r#"{"base64": "/etc/hosts.txt"}"#, "`a` must have valid base64 in `base64`."),
-        (file, r#"{"text": "", "content_type": "a/b\r\nX: y"}"#, "`a` must have a media type such as image/png in `content_type`."),
+        (
+            json!({"pattern": "^(?!admin)\\w+$"}),
+            r#""admin""#,
+            "`a` must match the pattern ^(?!admin)\\w+$.",
+        ),
+        (
+            json!({"format": "password", "minLength": 9}),
+            r#""hunter2""#,
+            "`a` must have a length of at least 9.",
+        ),
+        (
+            json!({"minimum": 0}),
+            "1e999999999",
+            "`a` must be a number of at most 400 digits, written out.",
+        ),
+        (
+            json!({"type": "array"}),
+            r#""[1e-999999999]""#,
+            "`a[0]` must be a number of at most 400 digits, written out.",
+        ),
+        (
+            file.clone(),
+            "{}",
+            "`a` must be an object with the content in either `base64` or `text`.",
+        ),
+        (
+            file.clone(),
+            r#"{"base64": "", "text": ""}"#,
+            "`a` must be an object with the content in either `base64` or `text`.",
+        ),
+        (
+            file.clone(),
+            r#"{"base64": "/etc/hosts.txt"}"#,
+            "`a` must have valid base64 in `base64`.",
+        ),
+        (
+            file,
+            r#"{"text": "", "content_type": "a/b\r\nX: y"}"#,
+            "`a` must have a media type such as image/png in `content_type`.",
+        ),
     ];
     for (schema, given, fault) in cases {
         assert_eq!(check(&schema, given), Err(fault.to_owned()), "{given} for {schema}");
@@ -126,7 +204,13 @@ fn says_what_is_wrong() {
 fn formats_rule_out_only_what_is_plainly_wrong() {
     let cases = [
         ("date", json!(["2026-12-31"]), json!(["31/12/2026", "2026-02-30"])),
-        ("date-time", json!(["2026-12-31T09:30:00Z", "2026-12-31T09:30:00.1234567+0100", "2026-12-31 09:30:00"]), json!(["2026-12-31", "today", "2026-13-01T00:00:00Z"])),
+        (
+            "date-time",
+            json!([
+                "2026-12-31T09:30:00Z", "2026-12-31T09:30:00.1234567+0100", "2026-12-31 09:30:00",
+            ]),
+            json!(["2026-12-31", "today", "2026-13-01T00:00:00Z"]),
+        ),
         ("time", json!(["09:30", "09:30:00Z"]), json!(["25:00", "noon"])),
         ("email", json!(["zoë@example.com", "Ada <ada@example.com>", ""]), json!(["ada", "ada@"])),
         ("uri", json!(["https://example.com/ä b", "/page", "urn:x:y"]), json!(["not a url"])),
@@ -307,11 +391,13 @@ proptest! {
     fn respelling_keeps_an_integers_value(digits: i64, zeros in 0_u32..9, exponent in 0_u32..9) {
         let written = format!("{digits}.0{}e{exponent}", "0".repeat(zeros as usize));
         let respelled = number::respelled_as_integer(&written.parse().unwrap()).unwrap();
-        prop_assert_eq!(respelled.to_string(), (i128::from(digits) * 10_i128.pow(exponent)).to_string());
+        let expected = i128::from(digits) * 10_i128.pow(exponent);
+        prop_assert_eq!(respelled.to_string(), expected.to_string());
     }
 
     #[test]
     fn a_fraction_is_never_respelled(whole: i32, fraction in 1_u32..) {
-        prop_assert_eq!(number::respelled_as_integer(&format!("{whole}.{fraction}").parse().unwrap()), None);
+        let decimal = format!("{whole}.{fraction}").parse().unwrap();
+        prop_assert_eq!(number::respelled_as_integer(&decimal), None);
     }
 }

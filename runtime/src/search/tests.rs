@@ -22,12 +22,16 @@ const ORDERS: &[&str] = &["list_orders"];
 static LIBRARY: Group = Group { name: "library", description: "", tools: &[
     &read("search_books", "GET /search/books", "Search the books.").declaration,
     &read("get_book", "GET /books/{id}", "Get a book.").ids_from(BOOKS).declaration,
-    &read("list_reviews", "GET /books/{id}/reviews", "List a book's reviews.").ids_from(BOOKS).declaration,
-    &write("create_review", "POST /books/{id}/reviews", "Create a review.").ids_from(BOOKS).declaration,
-    &read("list_images", "GET /books/{id}/images", "List images. Get id from search_books.").ids_from(BOOKS).declaration,
+    &read("list_reviews", "GET /books/{id}/reviews", "List a book's reviews.")
+        .ids_from(BOOKS).declaration,
+    &write("create_review", "POST /books/{id}/reviews", "Create a review.")
+        .ids_from(BOOKS).declaration,
+    &read("list_images", "GET /books/{id}/images", "List images. Get id from search_books.")
+        .ids_from(BOOKS).declaration,
     &read("list_shelves", "GET /shelves", "List public racks.").declaration,
     &read("list_own_shelves", "GET /me/shelves", "List racks.").declaration,
-    &write("empty_shelf", "DELETE /shelves/{id}/content", "Empty a shelf.").ids_from(SHELVES).declaration,
+    &write("empty_shelf", "DELETE /shelves/{id}/content", "Empty a shelf.")
+        .ids_from(SHELVES).declaration,
     &read("get_me", "GET /me", "Get the current user.").declaration,
     &read("list_followers", "GET /followers", "List followers.").declaration,
     &read("list_following", "GET /following", "List following.").declaration,
@@ -40,8 +44,10 @@ static SHOP: Group = Group { name: "shop", description: "", tools: &[
     &write("create_order", "POST /orders", "Create an order.").declaration,
     &write("update_order", "PATCH /orders/{id}", "Update an order.").ids_from(ORDERS).declaration,
     &write("delete_order", "DELETE /orders/{id}", "Delete an order.").ids_from(ORDERS).declaration,
-    &write("delete_order_note", "DELETE /orders/{id}/note", "Delete an order's note.").ids_from(ORDERS).declaration,
-    &read("get_parcel", "GET /orders/{id}/parcel", "Where a parcel is.").ids_from(ORDERS).declaration,
+    &write("delete_order_note", "DELETE /orders/{id}/note", "Delete an order's note.")
+        .ids_from(ORDERS).declaration,
+    &read("get_parcel", "GET /orders/{id}/parcel", "Where a parcel is.")
+        .ids_from(ORDERS).declaration,
     &write("op_17", "POST /x17", "Issue a credit memo.").keywords(&["goodwill", "补偿"]).declaration,
     &read("op_18", "GET /x18", "查询仓位盘点结果。").declaration,
     &write("op_19", "POST /x19", "新建优惠券。").declaration,

@@ -60,14 +60,24 @@ fn requests_follow_the_base_url() {
     let cases: [(_, Variables<'_>, _, _); 15] = [
         (SPEC, &[], None, Ok("https://api.test/v1/p")),
         (SPEC, &[MOVED], None, Ok("http://localhost:1/gate/v1/p")),
-        (SPEC, &[("T_BASE_URL", "http://localhost:1?stage=2#x")], None, Ok("http://localhost:1/p?stage=2")),
+        (
+            SPEC,
+            &[("T_BASE_URL", "http://localhost:1?stage=2#x")],
+            None,
+            Ok("http://localhost:1/p?stage=2"),
+        ),
         (SPEC, &[("T_BASE_URL", "localhost:1")], None, Err("T_BASE_URL is wrong")),
         (SPEC, &[("T_BASE_URL", "https://ada:pw@api.test")], None, Err("holds a credential")),
         ("", &[], None, Err("must set T_BASE_URL")),
         ("/api/v1", &[], None, Err("https://example.com/api/v1")),
         (SPEC, &[], Some("T_UPLOADS"), Ok("https://uploads.test/p")),
         (SPEC, &[MOVED], Some("T_UPLOADS"), Err("must set T_UPLOADS")),
-        (SPEC, &[MOVED, ("T_UPLOADS", "http://localhost:2")], Some("T_UPLOADS"), Ok("http://localhost:2/p")),
+        (
+            SPEC,
+            &[MOVED, ("T_UPLOADS", "http://localhost:2")],
+            Some("T_UPLOADS"),
+            Ok("http://localhost:2/p"),
+        ),
         (SPEC, &[MOVED], Some("T_NEXT"), Ok("http://localhost:1/gate/v2/p")),
         (SPEC, &[], Some("T_RELATIVE"), Ok("https://api.test/v1/admin/p")),
         (SPEC, &[MOVED], Some("T_RELATIVE"), Ok("http://localhost:1/gate/v1/admin/p")),
@@ -75,7 +85,8 @@ fn requests_follow_the_base_url() {
         ("/v1", &[], Some("T_RELATIVE"), Err("must set T_BASE_URL")),
     ];
     for (base_url, variables, server, expected) in cases {
-        let prepared = prepare(&service(base_url), variables, json!({"server": server}), &Caller::local());
+        let request = json!({"server": server});
+        let prepared = prepare(&service(base_url), variables, request, &Caller::local());
         check(prepared.map(|prepared| prepared.url.into()), expected);
     }
 }
@@ -110,7 +121,12 @@ fn the_first_complete_alternative_is_used() {
     const CLIENT: [(&str, &str); 2] = [("T_OAUTH_CLIENT_ID", "i"), ("T_OAUTH_CLIENT_SECRET", "s")];
     let either = json!([["T_APP", "T_BEARER"], ["T_BASIC"]]);
     let cases: [(_, Variables<'_>, _, _); 15] = [
-        (either.clone(), &[("T_APP", "a&b"), ("T_BEARER", "t"), ("T_BASIC", "u:p")], None, Ok("key=a%26b | Bearer t")),
+        (
+            either.clone(),
+            &[("T_APP", "a&b"), ("T_BEARER", "t"), ("T_BASIC", "u:p")],
+            None,
+            Ok("key=a%26b | Bearer t"),
+        ),
         (either.clone(), &[("T_APP", "a"), ("T_BASIC", "u:p")], None, Ok("Basic dTpw")),
         (either.clone(), &[("T_APP", "a")], None, Err("must set T_BEARER, or T_BASIC.")),
         (either.clone(), &[("T_BASIC", "u")], None, Err("T_BASIC must have the form")),
@@ -120,15 +136,26 @@ fn the_first_complete_alternative_is_used() {
         (json!([[], ["T_BEARER"]]), &[("T_BEARER", "t")], None, Ok("Bearer t")),
         (json!([["T_BEARER"], []]), &[], None, Ok("")),
         (json!([]), &[("T_BEARER", "t")], Some("own"), Ok("")),
-        (json!([["T_SESSION"]]), &[("T_SESSION", "s"), ("T_HEADERS", "Cookie: SID=x; lang=de")], None, Ok("sid=s; lang=de")),
+        (
+            json!([["T_SESSION"]]),
+            &[("T_SESSION", "s"), ("T_HEADERS", "Cookie: SID=x; lang=de")],
+            None,
+            Ok("sid=s; lang=de"),
+        ),
         (json!([["T_OAUTH"]]), &[], None, Err("T_OAUTH (or T_OAUTH_CLIENT_ID with")),
         (json!([["T_OAUTH"]]), &[("T_OAUTH", "t")], None, Ok("Bearer t")),
         (json!([["T_OAUTH"]]), &CLIENT, None, Ok("oauth")),
-        (json!([["T_OAUTH"]]), &[CLIENT[0], CLIENT[1], ("T_BASE_URL", "https://staging.test")], None, Err("must set T_OAUTH_TOKEN_URL")),
+        (
+            json!([["T_OAUTH"]]),
+            &[CLIENT[0], CLIENT[1], ("T_BASE_URL", "https://staging.test")],
+            None,
+            Err("must set T_OAUTH_TOKEN_URL"),
+        ),
     ];
     for (security, variables, own, expected) in cases {
         let caller = Caller { credential: own.map(Secret::new), ..Caller::local() };
-        let prepared = prepare(&service("https://api.test"), variables, json!({"security": security}), &caller);
+        let request = json!({"security": security});
+        let prepared = prepare(&service("https://api.test"), variables, request, &caller);
         check(prepared.map(stamped), expected);
     }
 }
@@ -147,7 +174,8 @@ fn secrets_travel_unencrypted_only_where_the_operator_chose() {
         ("http://api.test", &[TOKEN, ("T_BASE_URL", "http://api.test")], Ok("Bearer t")),
     ];
     for (base_url, variables, expected) in cases {
-        let prepared = prepare(&service(base_url), variables, json!({"security": [["T_BEARER"], []]}), &Caller::local());
+        let request = json!({"security": [["T_BEARER"], []]});
+        let prepared = prepare(&service(base_url), variables, request, &Caller::local());
         check(prepared.map(stamped), expected);
     }
 }

@@ -29,7 +29,14 @@ const API: Api = Api {
 /// A line for a call in this second, with these members beside the usual ones.
 fn call(second: u32, tool: &str, mut members: Value) -> String {
     let time = format!("2026-01-01T00:{:02}:{:02}.000Z", second / 60, second % 60);
-    let usual = json!({"version": 1, "time": time, "trace_id": "t", "caller": "ann", "tool": tool, "duration_ms": 1});
+    let usual = json!({
+        "version": 1,
+        "time": time,
+        "trace_id": "t",
+        "caller": "ann",
+        "tool": tool,
+        "duration_ms": 1,
+    });
     for (name, value) in usual.as_object().unwrap() {
         members
             .as_object_mut()

@@ -18,7 +18,12 @@ fn it_shows_the_whole_of_an_ordinary_request() {
         "method": "POST",
         "url": "http://api.test/orders/7/refund?notify=true",
         "headers": {"X-Reason": "late"},
-        "body": {"lines": [{"sku": "a", "count": 2}, {"sku": "b"}], "amount": 10.5, "note": null, "tags": []},
+        "body": {
+            "lines": [{"sku": "a", "count": 2}, {"sku": "b"}],
+            "amount": 10.5,
+            "note": null,
+            "tags": [],
+        },
     });
     let expected = r#"Allow refund_order? "Refunds an order."
 
@@ -134,9 +139,13 @@ proptest! {
     })]
 
     #[test]
-    fn any_field_takes_one_line_of_the_code_block(name in any::<Vec<char>>(), value in any::<Vec<char>>()) {
+    fn any_field_takes_one_line_of_the_code_block(
+        name in any::<Vec<char>>(),
+        value in any::<Vec<char>>(),
+    ) {
         let text = of_body(json!({String::from_iter(name): String::from_iter(value)}));
-        let breaks = text.chars().filter(|&letter| letter.is_control() || letter.is_whitespace() && letter != ' ');
+        let is_break = |it: &char| it.is_control() || it.is_whitespace() && *it != ' ';
+        let breaks = text.chars().filter(is_break);
         prop_assert_eq!(breaks.count(), 7);
         prop_assert_eq!(text.matches('`').count(), 6);
     }

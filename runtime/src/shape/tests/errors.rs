@@ -68,11 +68,21 @@ fn common_error_formats_are_read() {
         "says: invalid_grant: expired.",
     );
     check(
-        json!({"error": {"code": "missing", "param": "amount", "message": "Required", "charge": {"id": "ch_1"}}}),
+        json!({
+            "error": {
+                "code": "missing",
+                "param": "amount",
+                "message": "Required",
+                "charge": {"id": "ch_1"},
+            },
+        }),
         "says: amount: Required (missing).",
     );
     check(
-        json!({"message": "Validation Failed", "errors": [{"resource": "Issue", "field": "title", "code": "missing_field"}]}),
+        json!({
+            "message": "Validation Failed",
+            "errors": [{"resource": "Issue", "field": "title", "code": "missing_field"}],
+        }),
         "says: Validation Failed; title: missing_field.",
     );
     check(

@@ -42,11 +42,15 @@ fn document() -> impl Strategy<Value = Value> {
             2 => prop::collection::vec(inner.clone(), 0..6).prop_map(Value::from),
             5 => prop::collection::vec((name(), inner), 0..8).prop_map(Value::from_iter),
             2 => alike.clone().prop_map(|(item, count)| many(count, |_| item.clone())),
-            1 => alike.prop_map(|(item, count)| (0..count).map(|n| (format!("k{n}"), item.clone())).collect()),
+            1 => alike.prop_map(|(item, count)| {
+                (0..count).map(|n| (format!("k{n}"), item.clone())).collect()
+            }),
         ]
     })
     .prop_map(plant)
-    .prop_filter("too large for a quick test", |it| it.to_string().len() < 100_000)
+    .prop_filter("too large for a quick test", |it| {
+        it.to_string().len() < 100_000
+    })
 }
 
 /// Puts a recognisable text under each `password` and `notes`.
@@ -131,16 +135,29 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn all_but_secrets_is_reachable_within_the_budget(body in document(), max_items in 1..40_usize) {
+    fn all_but_secrets_is_reachable_within_the_budget(
+        body in document(),
+        max_items in 1..40_usize,
+    ) {
         let tool = Tool::new(Shape { max_items: Some(max_items), ..Shape::default() });
-        let redacted = body.to_string().replace("hunter2", "[REDACTED]").replace(CREDENTIAL, "[REDACTED]");
+        let redacted = body.to_string().replace("hunter2", "[REDACTED]");
+        let redacted = redacted.replace(CREDENTIAL, "[REDACTED]");
         prop_assert_eq!(reachable(&tool, &body).to_string(), redacted);
     }
 
     #[test]
-    fn nothing_outside_the_summary_is_reachable(items in prop::collection::vec(document(), 0..4), body in any::<u16>()) {
-        let tool = Tool::new(summary(&["items.text", "items.user.password", "items.data.user.password"]));
-        let item = |n: usize| json!({"text": prose(usize::from(body) % 900), "notes": PRIVATE, "data": items.get(n), "user": items.get(n)});
+    fn nothing_outside_the_summary_is_reachable(
+        items in prop::collection::vec(document(), 0..4),
+        body in any::<u16>(),
+    ) {
+        let fields = ["items.text", "items.user.password", "items.data.user.password"];
+        let tool = Tool::new(summary(&fields));
+        let item = |n: usize| json!({
+            "text": prose(usize::from(body) % 900),
+            "notes": PRIVATE,
+            "data": items.get(n),
+            "user": items.get(n),
+        });
         let body = json!({"items": many(24, item), "notes": PRIVATE});
         let all = reachable(&tool, &body);
         prop_assert!(!all.to_string().contains(PRIVATE));
@@ -154,7 +171,10 @@ proptest! {
     }
 
     #[test]
-    fn no_body_breaks_the_budget(status in 200..600_u16, parts in prop::collection::vec("[\\[\\]{}<>\":,=\\\\ é\\n]|password|null|1", 0..40)) {
+    fn no_body_breaks_the_budget(
+        status in 200..600_u16,
+        parts in prop::collection::vec("[\\[\\]{}<>\":,=\\\\ é\\n]|password|null|1", 0..40),
+    ) {
         if let Ok(success) = Tool::plain().present(&reply(status, &[], parts.concat())) {
             envelope(success);
         }

@@ -75,7 +75,16 @@ fn long_text_is_read_by_characters() {
 #[test]
 fn any_name_can_be_addressed() {
     let tool = Tool::plain();
-    let body = json!({"a.b": {"c": 1}, "x": {"y": 2}, "x.y": 3, "": 4, "*": 5, "7": 6, "q[0]": 7, "big": prose(5000)});
+    let body = json!({
+        "a.b": {"c": 1},
+        "x": {"y": 2},
+        "x.y": 3,
+        "": 4,
+        "*": 5,
+        "7": 6,
+        "q[0]": 7,
+        "big": prose(5000),
+    });
     let result = tool.result(&ok(&body));
     for (path, value) in [
         ("a.b.c", 1),

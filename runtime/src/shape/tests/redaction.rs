@@ -17,9 +17,9 @@ fn check(value: Value, shown: Value) {
 
 #[test]
 fn well_known_names_are_hidden_in_any_style() {
-    let names = "password Password2 password_confirmation db-passwd clientSecret API_KEY x-api-key apikey \
-                 token access_token refreshToken id_token private_key SecretAccessKey Authorization \
-                 connectionString webhook_secret cvc";
+    let names = "password Password2 password_confirmation db-passwd clientSecret API_KEY \
+                 x-api-key apikey token access_token refreshToken id_token private_key \
+                 SecretAccessKey Authorization connectionString webhook_secret cvc";
     for name in names.split_whitespace() {
         check(
             json!({"a": [{name: "hunter2"}]}),
@@ -30,12 +30,15 @@ fn well_known_names_are_hidden_in_any_style() {
 
 #[test]
 fn look_alikes_are_shown() {
-    let names = "next_page_token NextToken pageToken continuation_token syncToken token_type tokens \
-                 access_key_id public_key key secret_name password_changed_at secretary api_key_id";
+    let names = "next_page_token NextToken pageToken continuation_token syncToken token_type \
+                 tokens access_key_id public_key key secret_name password_changed_at secretary \
+                 api_key_id";
     for name in names.split_whitespace() {
         check(json!({name: "shown"}), json!({name: "shown"}));
     }
-    let harmless = json!({"max_tokens": 5, "per_token": 0.1, "has_password": true, "secret": null, "password": ""});
+    let harmless = json!({
+        "max_tokens": 5, "per_token": 0.1, "has_password": true, "secret": null, "password": "",
+    });
     check(harmless.clone(), harmless);
 }
 
@@ -56,7 +59,9 @@ fn a_secret_stays_hidden_in_any_shape() {
     );
     check(
         json!({"env": [{"name": "DB_PASSWORD", "value": "s"}, {"name": "DB_HOST", "value": "h"}]}),
-        json!({"env": [{"name": "DB_PASSWORD", "value": REDACTED}, {"name": "DB_HOST", "value": "h"}]}),
+        json!({
+            "env": [{"name": "DB_PASSWORD", "value": REDACTED}, {"name": "DB_HOST", "value": "h"}],
+        }),
     );
 }
 
@@ -69,8 +74,20 @@ fn annotations_hide_and_reveal() {
     };
     check_with(
         &shape,
-        json!({"a": [{"customer": [{"phone": 555}]}], "phone": "1", "address": {"city": "x"}, "invite": {"token": "t"}, "token": "t"}),
-        json!({"a": [{"customer": [{"phone": REDACTED}]}], "phone": "1", "address": REDACTED, "invite": {"token": "t"}, "token": REDACTED}),
+        json!({
+            "a": [{"customer": [{"phone": 555}]}],
+            "phone": "1",
+            "address": {"city": "x"},
+            "invite": {"token": "t"},
+            "token": "t",
+        }),
+        json!({
+            "a": [{"customer": [{"phone": REDACTED}]}],
+            "phone": "1",
+            "address": REDACTED,
+            "invite": {"token": "t"},
+            "token": REDACTED,
+        }),
     );
 }
 
@@ -157,7 +174,12 @@ fn the_servers_credential_is_hidden_everywhere() {
     let url = "https://api.test/x?key=[REDACTED]";
     assert_eq!(
         result,
-        json!({"success": true, "data": {"token": REDACTED, REDACTED: [url]}, "location": url, "paging": {"next": url}})
+        json!({
+            "success": true,
+            "data": {"token": REDACTED, REDACTED: [url]},
+            "location": url,
+            "paging": {"next": url},
+        })
     );
 }
 
@@ -184,6 +206,8 @@ fn what_a_hook_adds_is_redacted() {
         .now_or_never();
     assert_eq!(
         envelope(fitted.unwrap()),
-        json!({"success": true, "data": {"extra": REDACTED, "password": REDACTED}, "note": REDACTED})
+        json!({
+            "success": true, "data": {"extra": REDACTED, "password": REDACTED}, "note": REDACTED,
+        })
     );
 }

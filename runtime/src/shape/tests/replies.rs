@@ -161,7 +161,8 @@ fn a_header_cannot_break_the_budget() {
 
 #[test]
 fn paging_headers_are_kept() {
-    let link = r#"<https://api.test/x?page=2&f=a,b>; rel="next", </x?page=9>; title="z"; REL=last, </docs>; rel=help"#;
+    let link = "<https://api.test/x?page=2&f=a,b>; rel=\"next\", \
+                </x?page=9>; title=\"z\"; REL=last, </docs>; rel=help";
     let headers = [
         ("link", link),
         ("x-total-count", "90"),
@@ -169,7 +170,11 @@ fn paging_headers_are_kept() {
     ];
     assert_eq!(
         Tool::plain().result(&reply(200, &headers, "[]"))["paging"],
-        json!({"next": "https://api.test/x?page=2&f=a,b", "last": "https://api.test/x?page=9", "x-total-count": "90"})
+        json!({
+            "next": "https://api.test/x?page=2&f=a,b",
+            "last": "https://api.test/x?page=9",
+            "x-total-count": "90",
+        })
     );
 }
 

@@ -140,13 +140,21 @@ fn fields_get_new_names_units_and_readable_times() {
     ]
     .map(time)
     .into();
-    let body = json!({"lines": [{"amt": 5, "ts": 1_700_000_000}, {"ts": 1e300}], "seen": "1700000000500", "never": 0, "hidden": 1});
+    let body = json!({
+        "lines": [{"amt": 5, "ts": 1_700_000_000}, {"ts": 1e300}],
+        "seen": "1700000000500",
+        "never": 0,
+        "hidden": 1,
+    });
     let result = Tool::new(shape).result(&ok(&body));
     assert_eq!(result["units"], json!({"lines.amount": "cents"}));
     assert_eq!(
         result["data"],
         json!({
-            "lines": [{"amount": 5, "created": 1_700_000_000, "created_iso": "2023-11-14T22:13:20Z"}, {"created": 1e300}],
+            "lines": [
+                {"amount": 5, "created": 1_700_000_000, "created_iso": "2023-11-14T22:13:20Z"},
+                {"created": 1e300},
+            ],
             "seen": "1700000000500", "seen_iso": "2023-11-14T22:13:20.5Z", "never": 0,
         })
     );

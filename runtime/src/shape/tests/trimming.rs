@@ -31,23 +31,62 @@ fn a_small_reply_passes_whole() {
 fn items_keep_what_identifies_and_describes_them() {
     let user = bulky(json!({"id": 3, "login": "ada", "type": "User"}));
     check(
-        json!({"number": 7, "node_id": "MDU6", "title": "Fire", "state": "open", "user": user, "labels": [{"name": "bug", "color": "f00"}], "body": prose(99)}),
-        json!({"number": 7, "title": "Fire", "state": "open", "user": {"id": 3, "login": "ada"}, "labels": [{"name": "bug"}], "body": prose(13) + "lo…"}),
+        json!({
+            "number": 7,
+            "node_id": "MDU6",
+            "title": "Fire",
+            "state": "open",
+            "user": user,
+            "labels": [{"name": "bug", "color": "f00"}],
+            "body": prose(99),
+        }),
+        json!({
+            "number": 7,
+            "title": "Fire",
+            "state": "open",
+            "user": {"id": 3, "login": "ada"},
+            "labels": [{"name": "bug"}],
+            "body": prose(13) + "lo…",
+        }),
     );
     check(
-        json!({"@odata.etag": "W/1", "displayName": "Ada", "createdDateTime": "2024-01-01", "from": {"emailAddress": {"name": "Bo", "x": 1}}}),
-        json!({"displayName": "Ada", "createdDateTime": "2024-01-01", "from": {"emailAddress": {"name": "Bo"}}}),
+        json!({
+            "@odata.etag": "W/1",
+            "displayName": "Ada",
+            "createdDateTime": "2024-01-01",
+            "from": {"emailAddress": {"name": "Bo", "x": 1}},
+        }),
+        json!({
+            "displayName": "Ada",
+            "createdDateTime": "2024-01-01",
+            "from": {"emailAddress": {"name": "Bo"}},
+        }),
     );
 }
 
 #[test]
 fn wrappers_are_looked_through() {
     check(
-        json!({"type": "post", "id": "1", "attributes": bulky(json!({"title": "T"})), "relationships": {"author": {"links": {"self": "/a"}, "data": {"type": "user", "id": "9"}}}}),
-        json!({"type": "post", "id": "1", "attributes": {"title": "T"}, "relationships": {"author": {"data": {"id": "9"}}}}),
+        json!({
+            "type": "post",
+            "id": "1",
+            "attributes": bulky(json!({"title": "T"})),
+            "relationships": {
+                "author": {"links": {"self": "/a"}, "data": {"type": "user", "id": "9"}},
+            },
+        }),
+        json!({
+            "type": "post",
+            "id": "1",
+            "attributes": {"title": "T"},
+            "relationships": {"author": {"data": {"id": "9"}}},
+        }),
     );
     check(
-        json!({"metadata": {"name": "web", "namespace": "prod", "managedFields": [{"a": 1}]}, "status": {"phase": "Running"}}),
+        json!({
+            "metadata": {"name": "web", "namespace": "prod", "managedFields": [{"a": 1}]},
+            "status": {"phase": "Running"},
+        }),
         json!({"metadata": {"name": "web", "namespace": "prod"}, "status": {"phase": "Running"}}),
     );
     check(
@@ -86,7 +125,13 @@ fn an_envelope_keeps_its_totals_and_cursors() {
     let result = Tool::plain().result(&ok(&json!({"data": page})));
     assert_eq!(
         result["data"],
-        json!({"data": {"rows": many(20, |n| json!({"id": n})), "total": 900, "meta": {"next_cursor": cursor}}})
+        json!({
+            "data": {
+                "rows": many(20, |n| json!({"id": n})),
+                "total": 900,
+                "meta": {"next_cursor": cursor},
+            },
+        })
     );
     assert_eq!(
         result["omitted"],

@@ -71,8 +71,18 @@ fn every_style_spells_a_scalar_a_list_and_an_object() {
         ("query", "space_delimited", false, ["c=x", "c=x%202", "c=r%201%20g%20true"]),
         ("query", "pipe_delimited", false, ["c=x", "c=x%7C2", "c=r%7C1%7Cg%7Ctrue"]),
         ("query", "tab_delimited", false, ["c=x", "c=x%092", "c=r%091%09g%09true"]),
-        ("query", "deep_object", true, ["c=x", "c%5B0%5D=x&c%5B1%5D=2", "c%5Br%5D=1&c%5Bg%5D=true"]),
-        ("query", "json", false, ["c=%22x%22", "c=%5B%22x%22%2C2%5D", "c=%7B%22r%22%3A1%2C%22g%22%3Atrue%7D"]),
+        (
+            "query",
+            "deep_object",
+            true,
+            ["c=x", "c%5B0%5D=x&c%5B1%5D=2", "c%5Br%5D=1&c%5Bg%5D=true"],
+        ),
+        (
+            "query",
+            "json",
+            false,
+            ["c=%22x%22", "c=%5B%22x%22%2C2%5D", "c=%7B%22r%22%3A1%2C%22g%22%3Atrue%7D"],
+        ),
         ("header", "simple", false, ["x", "x,2", "r,1,g,true"]),
         ("header", "simple", true, ["x", "x,2", "r=1,g=true"]),
         ("header", "json", false, ["\"x\"", "[\"x\",2]", "{\"r\":1,\"g\":true}"]),
@@ -94,13 +104,20 @@ fn awkward_values_keep_their_meaning() {
         ("query", "form", true, json!(""), "c="),
         ("query", "form", false, json!(["x,y", "z"]), "c=x%2Cy,z"),
         ("query", "form", true, json!([{"k": 1}]), "c%5B0%5D%5Bk%5D=1"),
-        ("query", "whole_query", false, json!({"c": [1, 2], "d": {"e": 3}, "f": null}), "c=1&c=2&d%5Be%5D=3"),
+        (
+            "query",
+            "whole_query",
+            false,
+            json!({"c": [1, 2], "d": {"e": 3}, "f": null}),
+            "c=1&c=2&d%5Be%5D=3",
+        ),
         ("header", "simple", false, json!("Zoë, 1"), "Zoë, 1"),
         ("header", "simple", false, json!(null), ""),
         ("cookie", "form", true, json!("x; admin=1\r\n"), "c=x%3B%20admin=1%0D%0A"),
     ];
     for (place, style, explode, value, spelled) in cases {
-        assert_eq!(spell(place, style, explode, &value).unwrap(), spelled, "{value} in the {place}");
+        let found = spell(place, style, explode, &value).unwrap();
+        assert_eq!(found, spelled, "{value} in the {place}");
     }
     assert_refused(spell("header", "simple", false, &json!("x\r\nAdmin: 1")), "line breaks");
     assert_refused(spell("header", "simple", false, &json!(["x,y"])), "would read two");
@@ -110,7 +127,11 @@ fn awkward_values_keep_their_meaning() {
 
 #[test]
 fn reserved_characters_pass_only_where_they_are_harmless() {
-    let reserved = |name, place| json!({"argument": name, "name": name, "place": place, "allow_reserved": true});
+    let reserved = |name, place| {
+        json!({
+            "argument": name, "name": name, "place": place, "allow_reserved": true,
+        })
+    };
     let request =
         json!({"path": "/{p}:run", "parameters": [reserved("p", "path"), reserved("q", "query")]});
     let url = prepare(request, &json!({"p": "a/b?c", "q": "a/b:c&d#e+f"}))
@@ -126,7 +147,8 @@ fn reserved_characters_pass_only_where_they_are_harmless() {
 #[rustfmt::skip]
 fn a_path_value_cannot_lead_elsewhere() {
     let path = |template: &str, value: &str| {
-        let request = json!({"path": template, "parameters": [parameter("id", "path", "simple", false)]});
+        let id = parameter("id", "path", "simple", false);
+        let request = json!({"path": template, "parameters": [id]});
         prepare(request, &json!({"id": value})).map(|prepared| prepared.url.path().to_owned())
     };
     for value in ["", " ", "/", "%2F"] {
@@ -136,7 +158,16 @@ fn a_path_value_cannot_lead_elsewhere() {
         assert_refused(path("/files/{id}", value), "`id` must not be or hold");
     }
     assert_refused(path("/files/.{id}", "."), "`id` must not be or hold");
-    for value in ["7/notes", "7/NOTES/", "7//notes", "7\\notes", "7%2Fnotes", "7/notes;x", "a/b/notes", "7/raw/a/b"] {
+    for value in [
+        "7/notes",
+        "7/NOTES/",
+        "7//notes",
+        "7\\notes",
+        "7%2Fnotes",
+        "7/notes;x",
+        "a/b/notes",
+        "7/raw/a/b",
+    ] {
         assert_refused(path("/files/{id}", value), "`id` holds a slash");
     }
     assert_eq!(path("/files/{id}", "docs/a.md").unwrap(), "/files/docs%2Fa.md");
@@ -222,7 +253,9 @@ fn body(format: &str, media_type: &str, fields: &Value) -> Value {
         "text" | "binary" => json!({"whole": "a"}),
         _ => json!({"properties": [["a", "a"], ["body_b", "b"]]}),
     };
-    json!({"body": {"format": format, "media_type": media_type, "arguments": arguments, "fields": fields}})
+    json!({"body": {
+        "format": format, "media_type": media_type, "arguments": arguments, "fields": fields,
+    }})
 }
 
 /// The content type and the body, with `~` for a boundary.
@@ -245,21 +278,48 @@ fn bodies_are_sent_in_their_format() {
     let cases = [
         ("json", json!({}), json!({"body_b": null}), "x/y", r#"{"b":null}"#),
         ("form", json!({}), json!({"a": ["x y", "&"], "body_b": null}), "x/y", "a=x%20y&a=%26&b="),
-        ("form", deep.clone(), json!({"a": [{"p": {"q": 1}}, {"p": null}]}), "x/y", "a%5B0%5D%5Bp%5D%5Bq%5D=1&a%5B1%5D%5Bp%5D="),
+        (
+            "form",
+            deep.clone(),
+            json!({"a": [{"p": {"q": 1}}, {"p": null}]}),
+            "x/y",
+            "a%5B0%5D%5Bp%5D%5Bq%5D=1&a%5B1%5D%5Bp%5D=",
+        ),
         ("form", deep, json!({"a": []}), "x/y", "a="),
-        ("form", json!({"a": {"content_type": "application/json"}}), json!({"a": [1]}), "x/y", "a=%5B1%5D"),
-        ("form", json!({"a": {"binary": true}}), json!({"a": {"base64": "/wA="}}), "x/y", "a=%FF%00"),
+        (
+            "form",
+            json!({"a": {"content_type": "application/json"}}),
+            json!({"a": [1]}),
+            "x/y",
+            "a=%5B1%5D",
+        ),
+        (
+            "form",
+            json!({"a": {"binary": true}}),
+            json!({"a": {"base64": "/wA="}}),
+            "x/y",
+            "a=%FF%00",
+        ),
         ("text", json!({}), json!({"a": "<a b=\"c\"/>"}), "x/y", "<a b=\"c\"/>"),
         ("binary", json!({}), json!({"a": {"base64": "aG\nk"}}), "x/y", "hi"),
-        ("binary", json!({}), json!({"a": {"text": "hi", "content_type": "text/csv"}}), "text/csv", "hi"),
+        (
+            "binary",
+            json!({}),
+            json!({"a": {"text": "hi", "content_type": "text/csv"}}),
+            "text/csv",
+            "hi",
+        ),
     ];
     for (format, fields, arguments, content_type, bytes) in cases {
         let expected = Some((content_type.to_owned(), bytes.to_owned()));
-        assert_eq!(sent(body(format, "x/y", &fields), &arguments), expected, "{format} {arguments}");
+        let found = sent(body(format, "x/y", &fields), &arguments);
+        assert_eq!(found, expected, "{format} {arguments}");
     }
-    let (content_type, _) = sent(body("text", "text/plain", &json!({})), &json!({"a": "Zoë"})).unwrap();
+    let text = body("text", "text/plain", &json!({}));
+    let (content_type, _) = sent(text, &json!({"a": "Zoë"})).unwrap();
     assert_eq!(content_type, "text/plain; charset=utf-8");
-    assert_refused(prepare(body("form", "x/y", &json!({})), &json!({"a": {"b": 1}})), "`a` must not set `b`");
+    let form = body("form", "x/y", &json!({}));
+    assert_refused(prepare(form, &json!({"a": {"b": 1}})), "`a` must not set `b`");
 }
 
 #[test]
@@ -275,14 +335,19 @@ fn multipart_names_stay_text() {
     let fields = json!({"a": {"binary": true, "content_type": "image/*, image/png"}});
     let request = body("multipart", "multipart/form-data", &fields);
     let arguments = json!({
-        "a": [{"text": "1", "filename": "ë\"\r\nX: y\\"}, {"text": "22", "content_type": "text/csv"}],
+        "a": [
+            {"text": "1", "filename": "ë\"\r\nX: y\\"}, {"text": "22", "content_type": "text/csv"},
+        ],
         "body_b": [true, {"c": 3}],
     });
     let expected = [
-        "~\nContent-Disposition: form-data; name=\"a\"; filename=\"ë%22%0D%0AX: y%5C\"\nContent-Type: image/png\n\n1\n",
-        "~\nContent-Disposition: form-data; name=\"a\"; filename=\"a\"\nContent-Type: text/csv\n\n22\n",
+        "~\nContent-Disposition: form-data; name=\"a\"; filename=\"ë%22%0D%0AX: y%5C\"\n\
+         Content-Type: image/png\n\n1\n",
+        "~\nContent-Disposition: form-data; name=\"a\"; filename=\"a\"\n\
+         Content-Type: text/csv\n\n22\n",
         "~\nContent-Disposition: form-data; name=\"b\"\n\ntrue\n",
-        "~\nContent-Disposition: form-data; name=\"b\"\nContent-Type: application/json\n\n{\"c\":3}\n~--\n",
+        "~\nContent-Disposition: form-data; name=\"b\"\n\
+         Content-Type: application/json\n\n{\"c\":3}\n~--\n",
     ];
     assert_eq!(
         sent(request.clone(), &arguments).unwrap().1,
@@ -329,7 +394,8 @@ proptest! {
     #[test]
     fn query_items_decode_to_themselves(items in prop::collection::vec(TEXT, 1..4)) {
         let exploded = decoded_pairs(&spell("query", "form", true, &json!(items)).unwrap());
-        prop_assert_eq!(exploded, items.iter().map(|item| ("c".to_owned(), item.clone())).collect::<Vec<_>>());
+        let expected: Vec<_> = items.iter().map(|item| ("c".to_owned(), item.clone())).collect();
+        prop_assert_eq!(exploded, expected);
         let listed = spell("query", "form", false, &json!(items)).unwrap();
         prop_assert_eq!(listed["c=".len()..].split(',').map(decoded).collect::<Vec<_>>(), items);
     }
@@ -350,12 +416,14 @@ proptest! {
     #[test]
     fn a_header_is_sent_as_it_is_or_refused(value in TEXT) {
         let has_controls = value.chars().any(|c| c.is_ascii_control() && c != '\t');
-        prop_assert_eq!(spell("header", "simple", false, &json!(value)).ok(), (!has_controls).then_some(value));
+        let header = spell("header", "simple", false, &json!(value)).ok();
+        prop_assert_eq!(header, (!has_controls).then_some(value));
     }
 
     #[test]
     fn form_fields_decode_to_themselves(a in TEXT, b in TEXT) {
-        let (_, form) = sent(body("form", "x/y", &json!({})), &json!({"a": a, "body_b": b})).unwrap();
+        let arguments = json!({"a": a, "body_b": b});
+        let (_, form) = sent(body("form", "x/y", &json!({})), &arguments).unwrap();
         prop_assert_eq!(decoded_pairs(&form), [("a".to_owned(), a), ("b".to_owned(), b)]);
     }
 }
