@@ -14,14 +14,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::caller::Caller;
-use crate::environment::Environment;
-use crate::outcome::{Arguments, Failure, Outcome};
-use crate::store;
 use file::RotatingFile;
 #[cfg(feature = "http")]
 pub(crate) use metrics::Metrics;
 pub(crate) use report::stats;
+
+use crate::caller::Caller;
+use crate::environment::Environment;
+use crate::outcome::{Arguments, Failure, Outcome};
+use crate::store;
 
 const FILE_SIZE: u64 = 16 << 20;
 

@@ -78,7 +78,7 @@ impl Engine {
                     let outcome = call.run(arguments).await;
                     call.answer_with(outcome)
                 }
-                // Without a target there is no telling which arguments are secret, so none is logged.
+                // With no target, no argument is known to be free of secrets, so none is logged.
                 Err(failure) => {
                     let call = Call::new(self, origin, tool);
                     let outcome = call.scrubbed(Err(failure));

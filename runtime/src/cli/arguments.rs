@@ -110,56 +110,41 @@ const HTTP_SETTINGS: &[Flag] = &[
 
 pub(super) fn command(api: &Api, environment: &Environment) -> Command {
     let name = api.name;
-    let json = || {
-        Arg::new("json")
-            .long("json")
-            .action(ArgAction::SetTrue)
-            .help("Print JSON")
-    };
+    let settings = SETTINGS.iter().map(|flag| argument(flag).global(true));
+    let http_settings = HTTP_SETTINGS.iter().map(argument);
     Command::new(name)
         .version(api.version)
         .about("An MCP server. Without a command, it serves on stdio.")
-        .subcommand(Command::new("list").about("List the tools").arg(json()))
-        .subcommand(
-            Command::new("call")
-                .about("Call one tool and print its result")
-                .arg(Arg::new("TOOL").required(true))
-                .arg(
-                    Arg::new("JSON")
-                        .default_value("{}")
-                        .help("The arguments, or - to read them from stdin"),
-                ),
-        )
-        .subcommand(Command::new("doctor").about("Check the settings, and whether the API answers"))
-        .subcommand(
-            Command::new("stats")
-                .about("Sum up the audit log for each tool")
-                .arg(json()),
-        )
-        .subcommand(
-            Command::new("config")
-                .about("Print this server's entry for a host")
-                .arg(
-                    Arg::new("HOST")
-                        .required(true)
-                        .value_parser(PossibleValuesParser::new(HOSTS)),
-                ),
-        )
-        .args(
-            SETTINGS
-                .iter()
-                .map(|flag| argument(flag).help_heading("Settings").global(true)),
-        )
-        .args(
-            HTTP_SETTINGS
-                .iter()
-                .map(|flag| argument(flag).help_heading("Serving a team")),
-        )
+        .subcommands(subcommands())
+        .args(settings.map(|it| it.help_heading("Settings")))
+        .args(http_settings.map(|it| it.help_heading("Serving a team")))
         .after_help(format!(
             "Each flag is also a variable: --base-url is {}. Secrets are only variables; \
              `{name} doctor` names those that are missing.",
             environment.variable("BASE_URL"),
         ))
+}
+
+fn subcommands() -> [Command; 5] {
+    let json = Arg::new("json")
+        .long("json")
+        .action(ArgAction::SetTrue)
+        .help("Print JSON");
+    let tool = Arg::new("TOOL").required(true);
+    let arguments = Arg::new("JSON")
+        .default_value("{}")
+        .help("The arguments, or - to read them from stdin");
+    let host = Arg::new("HOST")
+        .required(true)
+        .value_parser(PossibleValuesParser::new(HOSTS));
+    let command = |name, about| Command::new(name).about(about);
+    [
+        command("list", "List the tools").arg(&json),
+        command("call", "Call one tool and print its result").args([tool, arguments]),
+        command("doctor", "Check the settings, and whether the API answers"),
+        command("stats", "Sum up the audit log for each tool").arg(json),
+        command("config", "Print this server's entry for a host").arg(host),
+    ]
 }
 
 fn argument(&(name, value, help): &Flag) -> Arg {

@@ -15,12 +15,13 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use commands::Report;
+
 use crate::declaration::Api;
 use crate::engine::{Engine, Lifetime};
 use crate::environment::Environment;
 use crate::extension::Extensions;
 use crate::outcome::Failure;
-use commands::Report;
 
 const BAD_USAGE: u8 = 2;
 

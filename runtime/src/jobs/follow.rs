@@ -83,19 +83,18 @@ pub(super) async fn follow(
                 }
                 Verdict::Failed => return Some(Err(failed(call, success).await)),
             },
-            Err(failure) if failure.retryable => {}
-            Err(failure)
-                if failure.code == ErrorCode::NotFound && began.elapsed() < TIME_TO_APPEAR => {}
+            Err(failure) if may_pass(&failure, began) => {}
             Err(failure) => return Some(Err(lost_track(&failure, &watch.target))),
         }
         if pause == left {
-            return Some(Err(Failure::new(
-                ErrorCode::Timeout,
-                "The API accepted the job, but it did not end within the deadline. It may still \
-                 finish: check on it before you start it again.",
-            )));
+            return Some(Err(overdue()));
         }
     }
+}
+
+/// Whether a later poll may succeed where this one failed.
+fn may_pass(failure: &Failure, began: Instant) -> bool {
+    failure.retryable || (failure.code == ErrorCode::NotFound && began.elapsed() < TIME_TO_APPEAR)
 }
 
 fn judge(call: &Call, reply: &Reply, target: &mut Target) -> Verdict {
@@ -228,6 +227,14 @@ fn location(call: &Call, reply: &Reply) -> Option<Target> {
 fn retry_after(reply: &Reply) -> Option<Duration> {
     let asked = upstream::retry_after(&reply.headers)?;
     Some(asked.clamp(FIRST_PAUSE, LONGEST_ASKED_PAUSE))
+}
+
+fn overdue() -> Failure {
+    Failure::new(
+        ErrorCode::Timeout,
+        "The API accepted the job, but it did not end within the deadline. It may still finish: \
+         check on it before you start it again.",
+    )
 }
 
 fn changed() -> Failure {

@@ -18,9 +18,10 @@ use rmcp::model::{
 };
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+pub(crate) use tools::listed_tool;
+
 use crate::engine::Engine;
 use crate::outcome::{ErrorCode, Failure};
-pub(crate) use tools::listed_tool;
 
 type Context = rmcp::service::RequestContext<RoleServer>;
 

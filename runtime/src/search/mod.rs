@@ -16,11 +16,12 @@ mod words;
 
 use std::collections::HashMap;
 
-use crate::catalog::Catalog;
-use crate::declaration::{Declaration, Group};
 use profile::Profile;
 use ranking::Ranking;
 use terms::Terms;
+
+use crate::catalog::Catalog;
+use crate::declaration::{Declaration, Group};
 
 #[derive(Debug)]
 pub(crate) struct Index {

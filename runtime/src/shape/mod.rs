@@ -26,7 +26,13 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde_json::Value;
 
+use body::{Body, Text};
+use cut::{Cutter, Detail};
+use json::{Json, Syntax};
+use kept::{Document, Kept};
+use lens::{Lens, Stage};
 pub(crate) use redaction::{redact_arguments, redact_for_preview};
+use view::View;
 
 use crate::caller::Caller;
 use crate::contract::{DEFAULT_MAX_ITEMS, Definition, Shape};
@@ -35,12 +41,6 @@ use crate::reply::Reply;
 use crate::secrets::{Scrubber, Secrets};
 use crate::store::Store;
 use crate::wording::status_line;
-use body::{Body, Text};
-use cut::{Cutter, Detail};
-use json::{Json, Syntax};
-use kept::{Document, Kept};
-use lens::{Lens, Stage};
-use view::View;
 
 #[derive(Debug)]
 pub(crate) struct Shaper {

@@ -20,10 +20,11 @@ use http_body_util::{BodyExt, Full};
 use serde_json::json;
 use tokio::net::TcpListener;
 
+use gate::Gate;
+
 use crate::cli::tell;
 use crate::engine::Engine;
 use crate::outcome::Failure;
-use gate::Gate;
 
 type Response = http::Response<BoxBody<Bytes, Infallible>>;
 

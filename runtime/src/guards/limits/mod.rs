@@ -11,13 +11,14 @@ use std::time::Duration;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout};
 
+use meter::{Kind, Meter};
+use purse::{Payment, Purse};
+
 use super::fingerprint::store_key;
 use crate::caller::Caller;
 use crate::contract::{self, Access, Policy};
 use crate::outcome::{ErrorCode, Failure};
 use crate::store::{Memory, Store, StoreError};
-use meter::{Kind, Meter};
-use purse::{Payment, Purse};
 
 const IN_FLIGHT_PER_CALLER: usize = 256;
 const IN_FLIGHT_IN_ALL: usize = 1024;

@@ -7,8 +7,9 @@ mod text;
 
 use serde_json::{Map, Value};
 
-use crate::contract::REDACTED;
 use text::{quoted, visible};
+
+use crate::contract::REDACTED;
 
 /// Arrays are cut to stay near this. The fields of an object get a line each in any case.
 const LINES: usize = 40;
