@@ -215,12 +215,24 @@ def calls(start: peers.Start) -> dict[str, str]:
     }
 
 
+def sync_seconds() -> float:
+    """What the disk takes to make one page durable, which no guarded write can go below."""
+    with state_folder() as folder, (folder / "pages").open("wb", buffering=0) as file:
+
+        def save_page() -> None:
+            os.pwrite(file.fileno(), bytes(4096), 0)
+            os.fsync(file.fileno())
+
+        return median(seconds(save_page) for _ in range(2000))
+
+
 def measure_ours_alone(items: peers.Start, github: peers.Start) -> None:
     with items() as client:
         read = median(call_seconds(client, "small", {"id": number}) for number in range(2000))
         wrote = median(call_seconds(client, "create", {"name": str(n)}) for n in range(2000))
     show("A small read", f"{read * 1e6:.0f} µs")
     show("A write through the ledger", f"{wrote * 1e6:.0f} µs ({wrote / read:.2f} times that)")
+    show("One page written and synced, by itself", f"{sync_seconds() * 1e6:.0f} µs")
 
     def first_search() -> float:
         with github() as client:

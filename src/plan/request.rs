@@ -135,7 +135,7 @@ impl<'a> Input<'a> {
 
 fn controls(access: Access, repetition: &Repetition) -> Vec<(&'static str, Value)> {
     let mut controls = Vec::new();
-    if matches!(repetition, Repetition::Effectful { recorded: true, .. }) {
+    if repetition.is_recorded() {
         controls.push((
             contract::IDEMPOTENCY_KEY,
             contract::idempotency_key_schema(),

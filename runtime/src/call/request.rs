@@ -127,17 +127,15 @@ impl Call {
 
     /// Whether the ledger records this tool's calls, and so can tell a repeat.
     pub(super) fn is_in_ledger(&self) -> bool {
-        let repetition = &self.tool.definition.policy.repetition;
-        matches!(repetition, Repetition::Effectful { recorded: true, .. })
+        self.tool.definition.policy.repetition.is_recorded()
     }
 
     fn intent<'a>(&'a self, pending: &'a Pending) -> Option<Intent<'a>> {
-        let repetition = &self.tool.definition.policy.repetition;
         self.is_in_ledger().then(|| Intent {
             caller: &self.origin.caller,
             fingerprint: &pending.fingerprint,
             chosen_key: pending.controls.idempotency_key.as_deref(),
-            honoured: matches!(repetition, Repetition::Effectful { honoured: true, .. }),
+            honoured: self.tool.definition.policy.repetition.is_honoured(),
         })
     }
 

@@ -29,7 +29,7 @@ impl Steps {
         idempotency_key: Option<String>,
     ) -> Result<Self, Failure> {
         let slot = format!("steps:{}", tool.as_str());
-        let stored = store.read(&[&slot]).await?.pop().flatten();
+        let stored = store.get(&slot).await?;
         let made = stored.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         Ok(Self {
             slot,

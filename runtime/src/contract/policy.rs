@@ -59,6 +59,16 @@ pub enum Repetition {
     },
 }
 
+impl Repetition {
+    pub fn is_honoured(&self) -> bool {
+        matches!(self, Self::Effectful { honoured: true, .. })
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        matches!(self, Self::Effectful { recorded: true, .. })
+    }
+}
+
 /// Where the idempotency key travels, under the API's name for it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -62,18 +62,5 @@ impl Contention {
     }
 }
 
-fn encode(value: &impl serde::Serialize) -> Result<Vec<u8>, StoreError> {
-    serde_json::to_vec(value)
-        .map_err(|cause| StoreError(format!("A record cannot be stored: {cause}.")))
-}
-
-/// A record that makes no sense is a fault. Taking it for absent could let a second write through.
-fn decode<T: serde::de::DeserializeOwned>(bytes: Option<&[u8]>) -> Result<Option<T>, StoreError> {
-    let decoded = bytes.map(serde_json::from_slice).transpose();
-    decoded.map_err(|_| {
-        StoreError("A record in the server's store is damaged. Restore the store.".to_owned())
-    })
-}
-
 #[cfg(test)]
 mod testing;

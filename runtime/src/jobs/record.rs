@@ -11,7 +11,7 @@ use super::places::Places;
 use crate::caller::Caller;
 use crate::guards::{Fingerprint, REPEAT_WINDOW};
 use crate::outcome::{Arguments, ErrorCode, Failure, Outcome};
-use crate::store::{Change, Store, StoreError};
+use crate::store::{Change, Store, StoreError, encode};
 
 /// How long a handle stays valid after the job's last sign of life.
 pub(crate) const HANDLE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
@@ -181,8 +181,7 @@ impl Jobs {
     }
 
     async fn latest(&self, twins: &Twins) -> Result<Option<Vec<u8>>, Failure> {
-        let mut values = self.store.read(&[&twins.slot]).await.map_err(unavailable)?;
-        Ok(values.pop().flatten())
+        self.store.get(&twins.slot).await.map_err(unavailable)
     }
 
     /// A job that has ended, or whose request was cut off, is for the ledger to answer.
@@ -290,8 +289,7 @@ fn leased(change: Change, id: &str) -> Change {
 }
 
 fn written(id: &str, record: &Record) -> Result<Change, Failure> {
-    let bytes =
-        serde_json::to_vec(record).map_err(|cause| unavailable(StoreError(cause.to_string())))?;
+    let bytes = encode(record).map_err(unavailable)?;
     let was_quick = !record.adopted && record.duration() < QUICK;
     let lifetime = match &record.state {
         State::Polling(watch) => HANDLE_LIFETIME.saturating_add(watch.time_left()),

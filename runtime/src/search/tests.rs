@@ -48,7 +48,8 @@ static SHOP: Group = Group { name: "shop", description: "", tools: &[
         .ids_from(ORDERS).declaration,
     &read("get_parcel", "GET /orders/{id}/parcel", "Where a parcel is.")
         .ids_from(ORDERS).declaration,
-    &write("op_17", "POST /x17", "Issue a credit memo.").keywords(&["goodwill", "补偿"]).declaration,
+    &write("op_17", "POST /x17", "Issue a credit memo.")
+        .keywords(&["goodwill", "补偿"]).declaration,
     &read("op_18", "GET /x18", "查询仓位盘点结果。").declaration,
     &write("op_19", "POST /x19", "新建优惠券。").declaration,
 ]};

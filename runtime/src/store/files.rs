@@ -20,7 +20,8 @@ pub(crate) fn state_folder(
     };
     folder.ok_or_else(|| {
         Failure::not_configured(format!(
-            "This user has no home folder. Set {} to the full path of a folder for the server's state.",
+            "This user has no home folder. \
+             Set {} to the full path of a folder for the server's state.",
             environment.variable("STATE_DIR")
         ))
     })

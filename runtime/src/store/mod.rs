@@ -14,6 +14,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use futures_util::future::BoxFuture;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pub(crate) use files::{expand_home, private_file, state_folder};
 pub(crate) use memory::Memory;
@@ -57,6 +59,11 @@ pub(crate) fn is_shared(environment: &Environment) -> bool {
 pub(crate) trait Store: fmt::Debug + Send + Sync {
     /// The values of these keys at one moment. An expired value is absent.
     fn read<'a>(&'a self, keys: &'a [&'a str]) -> Pending<'a, Vec<Option<Vec<u8>>>>;
+
+    /// The value of one key.
+    fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<Vec<u8>>> {
+        Box::pin(async move { Ok(self.read(&[key]).await?.pop().flatten()) })
+    }
 
     /// Makes all of a change or, if an expectation fails, none of it. Says which.
     ///
@@ -117,6 +124,19 @@ impl fmt::Display for StoreError {
 }
 
 impl std::error::Error for StoreError {}
+
+pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
+    serde_json::to_vec(value)
+        .map_err(|cause| StoreError(format!("A record cannot be stored: {cause}.")))
+}
+
+/// A record that makes no sense is a fault. Taking it for absent could let a second write through.
+pub(crate) fn decode<T: DeserializeOwned>(bytes: Option<&[u8]>) -> Result<Option<T>, StoreError> {
+    let decoded = bytes.map(serde_json::from_slice).transpose();
+    decoded.map_err(|_| {
+        StoreError("A record in the server's store is damaged. Restore the store.".to_owned())
+    })
+}
 
 fn wall_clock() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()

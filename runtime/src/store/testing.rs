@@ -111,7 +111,7 @@ pub(crate) fn redis_url() -> Option<String> {
     if url.is_none() {
         static NOTED: Once = Once::new();
         let note = b"\nSKIPPED: the Redis half of the tests of the store and the guards. \
-                     It needs `--features redis` and TEST_REDIS_URL.\n";
+                     It needs `--all-features` and TEST_REDIS_URL.\n";
         // Unlike `eprintln!`, this is not captured by the test harness.
         NOTED.call_once(|| std::io::stderr().write_all(note).unwrap());
     }

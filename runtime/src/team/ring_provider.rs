@@ -72,3 +72,33 @@ impl signature::Verifier<Vec<u8>> for Verifier {
         verified.then_some(()).ok_or_else(signature::Error::new)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use jsonwebtoken::crypto::verify;
+    use jsonwebtoken::decode_header;
+    use jsonwebtoken::jwk::Jwk;
+
+    use super::*;
+
+    /// Public keys, each with tokens that PyJWT signed, since ring cannot make an RSA key.
+    const SIGNED: &str = include_str!("tests/signed_tokens.json");
+
+    #[test]
+    fn each_algorithm_accepts_its_signature_and_no_other_message() {
+        install();
+        let mut checked = 0;
+        for (key, tokens) in serde_json::from_str::<Vec<(Jwk, Vec<String>)>>(SIGNED).unwrap() {
+            let key = DecodingKey::from_jwk(&key).unwrap();
+            for token in tokens {
+                let algorithm = decode_header(&token).unwrap().alg;
+                let (message, signature) = token.rsplit_once('.').unwrap();
+                let fits = |text: &str| verify(signature, text.as_bytes(), &key, algorithm);
+                assert!(fits(message).unwrap(), "{algorithm:?}");
+                assert!(!fits(&format!("{message}A")).unwrap(), "{algorithm:?}");
+                checked += 1;
+            }
+        }
+        assert_eq!(checked, 9);
+    }
+}

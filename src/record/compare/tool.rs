@@ -46,7 +46,7 @@ fn access(old: Access, new: Access) -> Option<Finding> {
 
 fn policy(old: &Policy, new: &Policy) -> impl Iterator<Item = Finding> + use<> {
     let cost = |policy: &Policy| policy.cost.unwrap_or(DEFAULT_COST);
-    let (is_recorded, was_recorded) = (is_recorded(new), is_recorded(old));
+    let (is_recorded, was_recorded) = (new.repetition.is_recorded(), old.repetition.is_recorded());
     let is_effectful = |policy: &Policy| policy.repetition != Repetition::Harmless;
     let when = |applies: bool, effect: Effect, text| applies.then(|| effect.saying(text));
     let findings = [
@@ -75,13 +75,6 @@ fn policy(old: &Policy, new: &Policy) -> impl Iterator<Item = Finding> + use<> {
         Breaks.naming("now needs the scope", only_in(&new.scopes, &old.scopes)),
     ];
     findings.into_iter().flatten()
-}
-
-fn is_recorded(policy: &Policy) -> bool {
-    matches!(
-        policy.repetition,
-        Repetition::Effectful { recorded: true, .. }
-    )
 }
 
 fn privileges(old: &Entry, new: &Entry) -> impl Iterator<Item = Finding> + use<> {

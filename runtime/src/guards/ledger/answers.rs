@@ -78,7 +78,8 @@ pub(super) fn unknown(own: Option<Failure>, honoured: bool) -> Failure {
         Some(own) if own.code == ErrorCode::OutcomeUnknown => (own.message, own.details),
         Some(own) => (
             format!(
-                "This write may or may not have taken effect. Its latest attempt ended with {}: {own}",
+                "This write may or may not have taken effect. \
+                 Its latest attempt ended with {}: {own}",
                 own.code
             ),
             own.details,

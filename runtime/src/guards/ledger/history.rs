@@ -10,8 +10,7 @@ use super::Intent;
 use super::mark::Mark;
 use super::record::{KEY_LIFETIME, Record, Slot};
 use crate::guards::fingerprint::store_key;
-use crate::guards::{decode, encode};
-use crate::store::{Change, Store, StoreError};
+use crate::store::{Change, Store, StoreError, decode, encode};
 
 const MOST_KEYS: usize = 16;
 

@@ -34,7 +34,7 @@ impl Mark {
         self.0.bytes.as_deref() == Some(id.as_bytes())
     }
 
-    /// Makes `change` durably, together with the mark of the write `id`. `None` if it does not hold.
+    /// Makes `change` durably, with the mark of the write `id`. `None` if it does not hold.
     pub(super) async fn begin(
         self,
         store: &Arc<dyn Store>,

@@ -1,4 +1,4 @@
-//! Records each write before it is sent, so that a repeat is neither sent twice nor lost in silence.
+//! Records each write before it is sent, so that no repeat is sent twice or lost in silence.
 
 mod answers;
 mod claim;
@@ -71,7 +71,7 @@ impl Ledger {
         answer.unwrap_or_else(|error| Some(Err(error.into())))
     }
 
-    /// Records the call as running or, if another got there first, answers as [`Self::look_up`] does.
+    /// Records the call as running or, if another got there first, answers like [`Self::look_up`].
     pub(crate) async fn claim(&self, intent: &Intent<'_>) -> Result<Claim, Outcome> {
         match self.try_claim(intent).await {
             Ok(Verdict::Send(claim)) => Ok(claim),

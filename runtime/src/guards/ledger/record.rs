@@ -4,12 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::guards::{decode, encode};
+use crate::guards::REPEAT_WINDOW;
 use crate::outcome::Outcome;
-use crate::store::{Change, Store, StoreError};
+use crate::store::{Change, Store, StoreError, decode, encode};
 
-/// For this long an identical call is taken for a repeat.
-pub(super) const WINDOW: Duration = Duration::from_secs(5 * 60);
 /// For this long a key that the model chose is known.
 pub(super) const KEY_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// A running write whose process has been silent for this long has an unknown outcome.
@@ -50,7 +48,7 @@ impl Record {
     }
 
     pub(super) fn is_recent(&self, now: Duration) -> bool {
-        now < self.touched.saturating_add(WINDOW)
+        now < self.touched.saturating_add(REPEAT_WINDOW)
     }
 
     /// An earlier claim may have had its effect.
@@ -95,7 +93,11 @@ impl Slot {
     }
 
     pub(super) fn replace(&self, record: &Record) -> Result<Change, StoreError> {
-        let lifetime = if record.chosen { KEY_LIFETIME } else { WINDOW };
+        let lifetime = if record.chosen {
+            KEY_LIFETIME
+        } else {
+            REPEAT_WINDOW
+        };
         Ok(self
             .guard(Change::default())
             .write(&self.name, encode(record)?, lifetime))

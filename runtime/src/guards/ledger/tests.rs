@@ -239,9 +239,11 @@ async fn records_last_as_long_as_they_should() {
         "a#k ok; wait 301s; a ok => sent 2",
         "a#k ok; wait 23h; a#k ok => replay 1; wait 2h; a#k ok => sent 2",
         "a begins; wait 20m; a ends ok; wait 4m; a ok => replay 1",
-        "a lost; wait 4m; a ok; wait 4m; a ok; wait 4m; a ok => OUTCOME_UNKNOWN; wait 6m; a ok => sent 2",
+        "a lost; wait 4m; a ok; wait 4m; a ok; wait 4m; a ok => OUTCOME_UNKNOWN; \
+         wait 6m; a ok => sent 2",
         "a#k lost; wait 4m; a ok; wait 4m; a ok => OUTCOME_UNKNOWN",
-        "a begins; a crashes; a ok => OUTCOME_UNKNOWN; wait 4m; a ok; wait 4m; a ok => OUTCOME_UNKNOWN",
+        "a begins; a crashes; a ok => OUTCOME_UNKNOWN; \
+         wait 4m; a ok; wait 4m; a ok => OUTCOME_UNKNOWN",
     ];
     check_over_time(false, &scripts).await;
     let scripts = [

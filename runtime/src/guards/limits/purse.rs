@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::meter::{Kind, Meter};
 use super::window::Window;
-use crate::guards::{Contention, decode, encode};
+use crate::guards::Contention;
 use crate::outcome::Failure;
-use crate::store::{Change, Store, StoreError};
+use crate::store::{Change, Store, StoreError, decode, encode};
 
 const BLOCK_LIFETIME_MS: u64 = 1000;
 /// A block is at most this fraction of what is left, so that small limits are exact.

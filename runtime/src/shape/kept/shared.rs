@@ -11,7 +11,7 @@ use crate::contract::{Definition, Shape};
 use crate::secrets::Scrubber;
 use crate::shape::json::Syntax;
 use crate::shape::lens::Stage;
-use crate::store::{Change, Store, StoreError};
+use crate::store::{Change, Store, StoreError, encode};
 
 /// How often a write starts again after another one changed the caller's index.
 const MOST_ATTEMPTS: usize = 32;
@@ -50,7 +50,7 @@ pub(super) async fn write(
     })?;
     let key = index_key(caller);
     for _ in 0..MOST_ATTEMPTS {
-        let before = store.read(&[&key]).await?.pop().flatten();
+        let before = store.get(&key).await?;
         let index = before
             .as_deref()
             .and_then(|it| serde_json::from_slice(it).ok());
@@ -76,11 +76,7 @@ pub(super) async fn read(
     caller: &Caller,
     id: &str,
 ) -> Result<Option<Document>, StoreError> {
-    let bytes = store
-        .read(&[&record_key(caller, id)])
-        .await?
-        .pop()
-        .flatten();
+    let bytes = store.get(&record_key(caller, id)).await?;
     let record = bytes.and_then(|it| serde_json::from_slice::<Record<Box<RawValue>>>(&it).ok());
     Ok(record.map(|Record { shape, shown, data }| Document {
         text: String::from(Box::<str>::from(data)).into(),
@@ -92,8 +88,4 @@ pub(super) async fn read(
         }),
         shown,
     }))
-}
-
-fn encode(value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
-    serde_json::to_vec(value).map_err(|error| StoreError(error.to_string()))
 }

@@ -44,7 +44,8 @@ async fn relay(
                 length => server.write_all(&request[..length]).await?,
             },
             length = server.read(&mut answer) => match length? {
-                length if length == 0 || faults.lose_next_answer.swap(false, SeqCst) => return Ok(()),
+                0 => return Ok(()),
+                _ if faults.lose_next_answer.swap(false, SeqCst) => return Ok(()),
                 length => client.write_all(&answer[..length]).await?,
             },
         }

@@ -22,7 +22,12 @@ const ANNOTATIONS: &str = "
 version: 1
 tools:
   startBuild:
-    poll: {operation: getBuild, arguments: {id: build.id}, status: phase, done: [built], failed: [broken]}
+    poll:
+      operation: getBuild
+      arguments: {id: build.id}
+      status: phase
+      done: [built]
+      failed: [broken]
   getBuild: {summary: [phase]}
 ";
 

@@ -69,7 +69,12 @@ async fn shop() -> (Site, Client) {
 
 fn page() -> Value {
     let buyer = json!({"email": "ada@example.com", "phone": "private"});
-    let order = |id| json!({"id": id, "amt": 5, "created": 86_400, "pin": "private", "notes": "private", "buyer": buyer});
+    let order = |id| {
+        json!({
+            "id": id, "amt": 5, "created": 86_400,
+            "pin": "private", "notes": "private", "buyer": buyer,
+        })
+    };
     json!({"orders": [order(1), order(2), order(3)], "next_cursor": "c2"})
 }
 

@@ -83,9 +83,8 @@ impl Ear {
             self.notices.lock().unwrap().push(message);
             return None;
         }
-        Some(
-            json!({"jsonrpc": "2.0", "id": message["id"], "result": self.fill_in(&message["params"])}),
-        )
+        let result = self.fill_in(&message["params"]);
+        Some(json!({"jsonrpc": "2.0", "id": message["id"], "result": result}))
     }
 
     fn fill_in(&self, form: &Value) -> Value {
@@ -178,7 +177,9 @@ impl Client {
             client.request("server/discover", json!({})).await
         } else {
             let info = json!({"name": "tests", "version": "1"});
-            let params = json!({"protocolVersion": version, "capabilities": capabilities, "clientInfo": info});
+            let params = json!({
+                "protocolVersion": version, "capabilities": capabilities, "clientInfo": info,
+            });
             let greeted = client.request("initialize", params).await;
             client.notify("notifications/initialized", json!({})).await;
             greeted

@@ -156,7 +156,10 @@ async fn scopes_hide_and_guard_tools_on_every_route() {
         ),
         (
             "tools/call",
-            json!({"name": "call_read_tool", "arguments": {"name": "ticket_get", "arguments": {"id": 1}}}),
+            json!({
+                "name": "call_read_tool",
+                "arguments": {"name": "ticket_get", "arguments": {"id": 1}},
+            }),
         ),
         ("resources/read", json!({"uri": "helpdesk://tickets/1"})),
     ] {

@@ -53,10 +53,11 @@ impl Issuer {
 
     fn publish(&self) {
         let (x, y) = self.key.public_key().as_ref()[1..].split_at(32);
+        let (x, y) = (BASE64.encode(x), BASE64.encode(y));
         let keys = json!({"keys": [
             {"kty": "unheard-of"},
             {"kty": "oct", "kid": "shared", "k": BASE64.encode("public knowledge")},
-            {"kty": "EC", "crv": "P-256", "kid": self.key_id.to_string(), "x": BASE64.encode(x), "y": BASE64.encode(y)},
+            {"kty": "EC", "crv": "P-256", "kid": self.key_id.to_string(), "x": x, "y": y},
         ]});
         let metadata =
             json!({"issuer": self.site.url, "jwks_uri": format!("{}/keys", self.site.url)});

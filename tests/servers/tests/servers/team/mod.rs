@@ -12,7 +12,8 @@ use crate::support::{HANDSHAKE, HttpServer, http_client};
 
 /// Sends an `initialize` with these further headers.
 async fn knock(server: &HttpServer, headers: &[(&str, &str)]) -> reqwest::Response {
-    let params = json!({"protocolVersion": HANDSHAKE, "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+    let info = json!({"name": "tests", "version": "1"});
+    let params = json!({"protocolVersion": HANDSHAKE, "capabilities": {}, "clientInfo": info});
     let body = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params});
     let request = (http_client().post(format!("{}/mcp", server.origin)))
         .header("accept", "application/json, text/event-stream")

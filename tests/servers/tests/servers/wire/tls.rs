@@ -30,7 +30,7 @@ impl Authority {
         (params.signed_by(&key, &self.0).unwrap(), key)
     }
 
-    /// An API with a certificate from this authority. If `mutual`, it wants one from its clients too.
+    /// An API with a certificate from this authority. If `mutual`, its clients need one too.
     async fn api(&self, mutual: bool) -> MockApi {
         #[allow(deprecated, reason = "the runtime uses this provider")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
