@@ -215,24 +215,25 @@ def calls(start: peers.Start) -> dict[str, str]:
     }
 
 
-def sync_seconds() -> float:
-    """What the disk takes to make one page durable, which no guarded write can go below."""
-    with state_folder() as folder, (folder / "pages").open("wb", buffering=0) as file:
-
-        def save_page() -> None:
-            os.pwrite(file.fileno(), bytes(4096), 0)
-            os.fsync(file.fileno())
-
-        return median(seconds(save_page) for _ in range(2000))
-
-
-def measure_ours_alone(items: peers.Start, github: peers.Start) -> None:
+def measure_writes(place: str, items: peers.Start) -> None:
+    reads: list[float] = []
+    writes: list[float] = []
     with items() as client:
-        read = median(call_seconds(client, "small", {"id": number}) for number in range(2000))
-        wrote = median(call_seconds(client, "create", {"name": str(n)}) for n in range(2000))
-    show("A small read", f"{read * 1e6:.0f} µs")
-    show("A write through the ledger", f"{wrote * 1e6:.0f} µs ({wrote / read:.2f} times that)")
-    show("One page written and synced, by itself", f"{sync_seconds() * 1e6:.0f} µs")
+        # In turns, so that a slow spell of the machine falls on both.
+        for first in range(0, 2000, 200):
+            numbers = range(first, first + 200)
+            reads += (call_seconds(client, "small", {"id": n}) for n in numbers)
+            writes += (call_seconds(client, "create", {"name": str(n)}) for n in numbers)
+    read, wrote = median(reads), median(writes)
+    figure = f"{wrote * 1e6:.0f} µs, {wrote / read:.2f} times a read's {read * 1e6:.0f} µs"
+    show(f"A write through the ledger, {place}", figure)
+
+
+def measure_github(github: peers.Start) -> None:
+    with github() as client:
+        client.tools()
+        own = memory_mb(client.process.pid, "RssAnon")
+    show("Memory after GitHub's tool list, without the pages of program files", f"{own:.1f} MB")
 
     def first_search() -> float:
         with github() as client:
@@ -264,15 +265,17 @@ def measure_servers(*, with_peers: bool) -> None:
         github_spec(): generate("github-mcp", github_spec()),
         stripe_spec(): generate("stripe-mcp", stripe_spec()),
     }
-    with mock_api(answer) as api, state_folder() as state:
+    with mock_api(answer) as api, state_folder() as disk, state_folder("/dev/shm") as memory:
 
-        def ours(spec: Path) -> peers.Start:
+        def ours(spec: Path, state: Path = disk) -> peers.Start:
             name = crates[spec].name
             binary = release(crates[spec])
             return lambda: Client([binary], settings(name, base_url=api, state_dir=state))
 
         columns = {OURS: column(ours)}
-        measure_ours_alone(ours(items_spec()), ours(github_spec()))
+        measure_writes("on disk", ours(items_spec()))
+        measure_writes("in memory, where a sync is free", ours(items_spec(), memory))
+        measure_github(ours(github_spec()))
         for name, peer in peers.PEERS.items() if with_peers else ():
             columns[name] = column(partial(peer, api=api))
     print(f"\n| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")

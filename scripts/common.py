@@ -51,7 +51,7 @@ def npm_package(name: str, version: str) -> Path:
 
 
 def memory_mb(pid: int, field: str) -> float:
-    """A process's `VmRSS` or `VmHWM`, on Linux."""
+    """A process's `VmRSS`, `VmHWM` or `RssAnon`, on Linux."""
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition(f"{field}:")[2].split()[0]) / 1024
 
@@ -97,8 +97,8 @@ def settings(name: str, **values: object) -> dict[str, str]:
 
 
 @contextmanager
-def state_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
+def state_folder(inside: str | None = None) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=inside) as folder:
         yield Path(folder)
 
 

@@ -1,7 +1,8 @@
 //! What search knows about English and Chinese, read from the two word lists beside this file.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::action::Action;
 use super::words;

@@ -14,8 +14,7 @@ mod terms;
 mod tokens;
 mod words;
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use profile::Profile;
 use ranking::Ranking;
 use terms::Terms;

@@ -119,14 +119,15 @@ fn split_description(group: &Group, tool: &Declaration) -> (&'static str, &'stat
     let own = after_group.and_then(|rest| rest.strip_prefix(": "));
     let text = own.unwrap_or(tool.description);
     let is_hint = |tail: &str| tool.suppliers.iter().any(|name| tail.contains(name));
-    let text = match text.rsplit_once("Get ") {
+    let has_hint = !tool.suppliers.is_empty();
+    let text = match has_hint.then(|| text.rsplit_once("Get ")).flatten() {
         Some((own, tail)) if is_hint(tail) => own,
         _ => text,
     };
-    let stops = [". ", "\n", "。"].into_iter();
-    let end = stops.filter_map(|stop| text.find(stop)).min();
-    let halves = end.and_then(|end| text.split_at_checked(end));
-    halves.unwrap_or((text, ""))
+    let marks = text.match_indices(['.', '\n', '。']);
+    let mut halves = marks.filter_map(|(at, _)| text.split_at_checked(at));
+    let first = halves.find(|(_, rest)| rest.starts_with(". ") || !rest.starts_with('.'));
+    first.unwrap_or((text, ""))
 }
 
 fn action(tool: &Declaration, lower_summary: &str) -> Action {

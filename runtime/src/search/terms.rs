@@ -1,6 +1,6 @@
 //! The inverted index: for each word, the tools that use it and how prominently.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::action::Action;
 use super::lexicon::{LEXICON, Role};

@@ -27,9 +27,12 @@ pub(super) fn split(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn word_length(text: &str) -> Option<usize> {
-    let mut characters = text.char_indices();
+    // Most words are small ASCII letters, and these need not be looked at one by one.
+    let plain = text.bytes().take_while(u8::is_ascii_lowercase).count();
+    let start = plain.saturating_sub(1);
+    let mut characters = text.get(start..)?.char_indices();
     let (_, mut previous) = characters.next()?;
-    for (at, c) in characters {
+    for (at, c) in characters.map(|(at, c)| (start + at, c)) {
         let is_boundary = !c.is_alphanumeric()
             || is_ideograph(c) != is_ideograph(previous)
             || c.is_uppercase() && (!previous.is_uppercase() || opens_a_word(text, at));
