@@ -73,7 +73,14 @@ pub(super) async fn call(
     if io::stdin().is_terminal() && io::stderr().is_terminal() {
         origin.consent = Consent::Ask(Arc::new(Terminal));
     }
-    let answer = engine.call(tool, arguments, origin).await?;
+    let answer = engine.call(tool, arguments, origin).await;
+    // A model is not told of a tool that is switched off, but the operator may know.
+    let answer = answer.map_err(|unknown| match engine.toolbox.entry(tool) {
+        Ok(_) => Failure::not_configured(format!(
+            "{tool} is switched off by `--read-only` or `--groups`, or by their variables."
+        )),
+        Err(_) => unknown,
+    })?;
     Ok(Report {
         good: answer.succeeded(),
         text: Value::Object(answer.envelope).to_string(),
@@ -132,6 +139,12 @@ pub(super) fn config(engine: &Engine, host: &str, matches: &ArgMatches) -> Resul
         Failure::not_configured(format!("This program's path is unknown: {cause}."))
     })?;
     let environment = &engine.environment;
+    if given_settings(matches).any(|(setting, _)| setting == "HTTP") {
+        return Err(Failure::invalid_arguments(
+            "`config` prints an entry for stdio, so leave `--http` out. \
+             For a server on HTTP, give the host its URL, which ends in /mcp.",
+        ));
+    }
     let settings = given_settings(matches)
         .map(|(setting, value)| (environment.variable(&setting), value.clone()));
     let settings: Vec<_> = settings.collect();

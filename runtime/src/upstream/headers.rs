@@ -57,6 +57,15 @@ impl FixedHeaders {
         })
     }
 
+    /// The annotations' headers, short of those that the operator replaces.
+    pub(super) fn declared<'a>(
+        &self,
+        service: &'a Service,
+    ) -> impl Iterator<Item = (&'a String, &'a Source)> {
+        let declared = service.headers.iter();
+        declared.filter(|(name, _)| !self.of_operator.contains_key(*name))
+    }
+
     pub(super) fn resolve(
         &self,
         service: &Service,
@@ -64,8 +73,7 @@ impl FixedHeaders {
         caller: &Caller,
     ) -> Result<HeaderMap, Failure> {
         let mut headers = self.of_operator.clone();
-        let declared = service.headers.iter();
-        for (name, source) in declared.filter(|(name, _)| !self.of_operator.contains_key(*name)) {
+        for (name, source) in self.declared(service) {
             let is_secret = match source {
                 Source::Env(variable) => sounds_secret(name) || sounds_secret(variable),
                 Source::Value(_) | Source::Claim(_) => false,

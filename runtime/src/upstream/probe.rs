@@ -1,13 +1,13 @@
 //! What `doctor` says about the API: which settings are missing, and whether it answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use http::{HeaderMap, Method, StatusCode};
 use tokio_util::sync::CancellationToken;
 
 use super::{Prepared, RequestHook, Sending, Upstream};
-use crate::arguments::bind;
+use crate::arguments::{bind, sourced};
 use crate::caller::Caller;
 use crate::contract::{Access, Definition, Place, Policy};
 use crate::outcome::{Arguments, ErrorCode, Failure};
@@ -37,7 +37,12 @@ impl Upstream {
         let mut sample: Option<Prepared> = None;
         for (_, tool) in self.catalog.tools() {
             let definition = self.catalog.definition(tool.name);
+            let mut causes = definition
+                .iter()
+                .flat_map(|it| self.lacks(it))
+                .collect::<BTreeSet<_>>();
             match definition.and_then(|definition| self.rehearse(&definition, tool.access)) {
+                Ok(_) if !causes.is_empty() => {}
                 Ok(read) => {
                     ready += 1;
                     // A request with a credential tests that too.
@@ -45,7 +50,10 @@ impl Upstream {
                     sample =
                         reads.min_by_key(|read| (read.proofs.is_empty(), read.url.path().len()));
                 }
-                Err(failure) => *hindered.entry(failure.message).or_default() += 1,
+                Err(failure) => causes.extend([failure.message]),
+            }
+            for cause in causes {
+                *hindered.entry(cause).or_default() += 1;
             }
         }
         let mut findings: Vec<Finding> = hindered
@@ -63,6 +71,20 @@ impl Upstream {
             findings.push(self.try_out(&read, request_hook).await);
         }
         findings
+    }
+
+    /// Every setting that a tool lacks, where a call would name only the first.
+    fn lacks(&self, definition: &Definition) -> Vec<String> {
+        let (caller, request) = (Caller::local(), &definition.request);
+        let headers = self.fixed_headers.declared(&self.catalog.service);
+        let bound = request.bound.values().map(|bound| &bound.source);
+        let sources = headers.map(|(_, source)| source).chain(bound);
+        sources
+            .filter_map(|source| sourced(source, &self.environment, &caller).err())
+            .chain(self.credentials.choose(&request.security, &caller).err())
+            .filter(|failure| failure.code == ErrorCode::NotConfigured)
+            .map(|failure| failure.message)
+            .collect()
     }
 
     /// Checks a tool's settings, and returns its request if it is a GET that needs no arguments.

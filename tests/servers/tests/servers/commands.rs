@@ -80,3 +80,35 @@ async fn config_has_the_flags_given_and_no_secret() {
     let expected = json!({"TEST_MCP_READ_ONLY": "true", "TEST_MCP_TOKEN": "<TEST_MCP_TOKEN>"});
     assert_eq!(printed(&output)["mcpServers"]["test-mcp"]["env"], expected);
 }
+
+#[tokio::test]
+async fn a_setting_that_stands_in_the_way_is_named() {
+    let site = Site::helpdesk().await;
+    for (arguments, cause) in [
+        (["--http", "127.0.0.1:0", "config", "cursor"], "`--http`"),
+        (
+            ["--read-only", "call", "ticket_create", "{}"],
+            "`--read-only`",
+        ),
+    ] {
+        let output = site.server().run(&arguments).await;
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{said}");
+        assert!(said.contains(cause), "{said}");
+    }
+}
+
+#[tokio::test]
+async fn doctor_names_all_missing_variables_at_once() {
+    let rules = "auth: bearer
+headers:
+  X-User: {from: 'claim:sub'}
+  X-Tenant: {from: 'env:DESK_TENANT'}
+  X-Region: {from: 'env:DESK_REGION'}
+tools:";
+    let site = Site::helpdesk_with("tools:", rules).await;
+    let report = String::from_utf8(site.server().run(&["doctor"]).await.stdout).unwrap();
+    for variable in ["DESK_TENANT", "DESK_REGION", "TEST_MCP_TOKEN"] {
+        assert_eq!(report.matches(variable).count(), 1, "{report}");
+    }
+}
