@@ -32,8 +32,8 @@ pub fn create_new(path: &Path, text: &str) -> Result<(), Diagnostic> {
 }
 
 pub fn already_exists(path: &Path) -> Diagnostic {
-    Diagnostic::new("this file already exists")
-        .at(Place::of_path(path))
+    Place::of_path(path)
+        .mistake("this file already exists")
         .remedy("Edit it, or move it away to start afresh.")
 }
 
@@ -109,5 +109,5 @@ pub(super) fn link_on_the_way(root: &Path, path: &str) -> Option<PathBuf> {
 }
 
 fn fault(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot be {verb}: {error}")).at(Place::of_path(path))
+    Place::of_path(path).mistake(format!("cannot be {verb}: {error}"))
 }

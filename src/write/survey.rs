@@ -40,11 +40,9 @@ pub fn survey<'a>(root: &Path, name: &str, files: &'a Files) -> Result<Survey<'a
 
     let mut paths = survey.steps.iter().map(Step::path);
     match paths.find_map(|path| disk::link_on_the_way(root, path)) {
-        Some(link) => Err(
-            Diagnostic::new("this is a link, and may lead out of the crate")
-                .at(Place::of_path(&link))
-                .remedy("Put a real folder in its place."),
-        ),
+        Some(link) => Err(Place::of_path(&link)
+            .mistake("this is a link, and may lead out of the crate")
+            .remedy("Put a real folder in its place.")),
         None => Ok(survey),
     }
 }

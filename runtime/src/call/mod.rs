@@ -71,22 +71,21 @@ impl Engine {
                 return Err(failure);
             }
         };
-        Ok(
-            match builtin::relay(self, &origin.caller, &tool, arguments) {
-                Ok((target, arguments)) => {
-                    let call = Call::new(self, origin, target);
-                    let outcome = call.run(arguments).await;
-                    call.answer_with(outcome)
-                }
-                // With no target, no argument is known to be free of secrets, so none is logged.
-                Err(failure) => {
-                    let call = Call::new(self, origin, tool);
-                    let outcome = call.scrubbed(Err(failure));
-                    call.record(call.name(), &outcome);
-                    call.answer_with(outcome)
-                }
-            },
-        )
+        let (call, outcome) = match builtin::relay(self, &origin.caller, &tool, arguments) {
+            Ok((target, arguments)) => {
+                let call = Call::new(self, origin, target);
+                let outcome = call.run(arguments).await;
+                (call, outcome)
+            }
+            // With no target, no argument is known to be free of secrets, so none is logged.
+            Err(failure) => {
+                let call = Call::new(self, origin, tool);
+                let outcome = call.scrubbed(Err(failure));
+                call.record(call.name(), &outcome);
+                (call, outcome)
+            }
+        };
+        Ok(call.answer_with(outcome))
     }
 }
 

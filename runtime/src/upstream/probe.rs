@@ -10,6 +10,7 @@ use super::{Prepared, RequestHook, Sending, Upstream};
 use crate::arguments::{bind, sourced};
 use crate::caller::Caller;
 use crate::contract::{Access, Definition, Place, Policy};
+use crate::declaration::Declaration;
 use crate::outcome::{Arguments, ErrorCode, Failure};
 use crate::wording::status_line;
 
@@ -36,13 +37,7 @@ impl Upstream {
         let mut hindered: BTreeMap<String, usize> = BTreeMap::new();
         let mut sample: Option<Prepared> = None;
         for (_, tool) in self.catalog.tools() {
-            let definition = self.catalog.definition(tool.name);
-            let mut causes = definition
-                .iter()
-                .flat_map(|it| self.lacks(it))
-                .collect::<BTreeSet<_>>();
-            match definition.and_then(|definition| self.rehearse(&definition, tool.access)) {
-                Ok(_) if !causes.is_empty() => {}
+            match self.examine(tool) {
                 Ok(read) => {
                     ready += 1;
                     // A request with a credential tests that too.
@@ -50,10 +45,11 @@ impl Upstream {
                     sample =
                         reads.min_by_key(|read| (read.proofs.is_empty(), read.url.path().len()));
                 }
-                Err(failure) => causes.extend([failure.message]),
-            }
-            for cause in causes {
-                *hindered.entry(cause).or_default() += 1;
+                Err(causes) => {
+                    for cause in causes {
+                        *hindered.entry(cause).or_default() += 1;
+                    }
+                }
             }
         }
         let mut findings: Vec<Finding> = hindered
@@ -73,8 +69,22 @@ impl Upstream {
         findings
     }
 
+    /// What [`Self::rehearse`] gives, or every cause that keeps the tool from working.
+    fn examine(&self, tool: &Declaration) -> Result<Option<Prepared>, BTreeSet<String>> {
+        let definition = self.catalog.definition(tool.name);
+        let definition = definition.map_err(|failure| [failure.message])?;
+        let mut causes = self.lacks(&definition);
+        match self.rehearse(&definition, tool.access) {
+            Ok(read) if causes.is_empty() => Ok(read),
+            rehearsal => {
+                causes.extend(rehearsal.err().map(|failure| failure.message));
+                Err(causes)
+            }
+        }
+    }
+
     /// Every setting that a tool lacks, where a call would name only the first.
-    fn lacks(&self, definition: &Definition) -> Vec<String> {
+    fn lacks(&self, definition: &Definition) -> BTreeSet<String> {
         let (caller, request) = (Caller::local(), &definition.request);
         let headers = self.fixed_headers.declared(&self.catalog.service);
         let bound = request.bound.values().map(|bound| &bound.source);
