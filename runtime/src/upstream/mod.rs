@@ -27,6 +27,7 @@ use url::Url;
 
 use attempt::Sender;
 use credentials::{Context, Credentials};
+pub(crate) use encode::text;
 use encode::{Encoder, Head};
 use headers::FixedHeaders;
 pub(crate) use oauth::Application;

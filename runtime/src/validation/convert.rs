@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::formats::PLAIN_INTEGER;
 use super::number::respelled_as_integer;
-use super::violation::{Violation, unescape};
+use super::violation::Violation;
+use crate::vocabulary::field_path::unescape;
 
 #[derive(Debug)]
 pub(super) enum Conversion {
@@ -112,7 +113,7 @@ pub(super) fn drop_empty(violations: &[Violation], arguments: &mut Value) -> boo
 pub(super) fn remove(root: &mut Value, pointer: &str) -> bool {
     let removed = pointer.rsplit_once('/').and_then(|(parent, name)| {
         let members = root.pointer_mut(parent)?.as_object_mut()?;
-        members.shift_remove(&unescape(name))
+        members.shift_remove(&*unescape(name))
     });
     removed.is_some()
 }

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::violation::{self, Cutoff, Problem, Violation, child_pointer};
+use super::violation::{self, Cutoff, Problem, Violation};
 use super::{Validator, patterns, unions};
 use crate::outcome::{Arguments, Failure};
+use crate::vocabulary::field_path::child_pointer;
 
 impl Validator {
     /// Refuses what is wrong at the `edited` JSON pointers, or is newly wrong because of them.

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::convert::{Conversion, remove};
-use super::violation::{Problem, Violation, child_pointer, unescape};
+use super::violation::{Problem, Violation};
 use crate::contract::{Definition, Merge};
+use crate::vocabulary::field_path::{child_pointer, unescape};
 
 const WOULD_REMOVE: &str = "is null, which would remove it, and its schema does not allow that. \
     Leave it out to keep it, or remove it with edit_resource if that is offered";
@@ -62,7 +63,7 @@ impl RemovedKeys {
     pub(super) fn put_back(self, arguments: &mut Value) {
         for (parent, key) in self.0.iter().filter_map(|it| it.rsplit_once('/')) {
             if let Some(Value::Object(map)) = arguments.pointer_mut(parent) {
-                map.insert(unescape(key), Value::Null);
+                map.insert(unescape(key).into(), Value::Null);
             }
         }
     }

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::number::{MAX_DIGITS, is_moderate};
-use super::violation::{Violation, child_pointer};
+use super::violation::Violation;
 use crate::contract::REDACTED;
+use crate::vocabulary::field_path::child_pointer;
 
 const MAX_DEPTH: usize = 64;
 

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::convert::{Conversion, conversion, types};
 use super::{formats, schema};
 use crate::outcome::Failure;
+use crate::vocabulary::field_path::{Step, child_pointer, from_pointer};
 use crate::vocabulary::suggest::nearest;
 use crate::wording::shortened;
 
@@ -232,23 +233,13 @@ fn listed(items: &[String], conjunction: &str) -> String {
     }
 }
 
-/// `items[0].price` for `/items/0/price`.
+/// `items[0].price` for `/items/0/price`. An argument is named as the tool's schema names it.
 fn path(pointer: &str) -> String {
-    let mut path = String::new();
-    for (depth, name) in pointer.split('/').skip(1).map(unescape).enumerate() {
-        path += &match depth {
-            0 => name,
-            _ if name.parse::<usize>().is_ok() => format!("[{name}]"),
-            _ => format!(".{name}"),
-        };
-    }
-    path
-}
-
-pub(super) fn child_pointer(pointer: &str, name: &str) -> String {
-    format!("{pointer}/{}", name.replace('~', "~0").replace('/', "~1"))
-}
-
-pub(super) fn unescape(segment: &str) -> String {
-    segment.replace("~1", "/").replace("~0", "~")
+    let spelled = |(depth, step): (usize, Step)| match step {
+        _ if depth == 0 => step.name().into_owned(),
+        Step::Index(index) => format!("[{index}]"),
+        _ => format!(".{step}"),
+    };
+    let steps = from_pointer(pointer).into_iter();
+    steps.enumerate().map(spelled).collect()
 }

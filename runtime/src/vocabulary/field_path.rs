@@ -34,11 +34,18 @@ impl Step {
         }
     }
 
+    /// A name in which no character is special.
+    fn literal(name: &str) -> Self {
+        match name.parse::<usize>() {
+            Ok(index) if index.to_string() == name => Self::Index(index),
+            _ => Self::Name(name.to_owned()),
+        }
+    }
+
     fn bare(text: &str) -> Self {
-        match text.parse::<usize>() {
-            Ok(index) if index.to_string() == text => Self::Index(index),
-            _ if text == "*" => Self::All,
-            _ => Self::Name(text.replace("\\.", ".")),
+        match text {
+            "*" => Self::All,
+            _ => Self::literal(&text.replace("\\.", ".")),
         }
     }
 }
@@ -91,11 +98,8 @@ pub fn print(steps: &[Step]) -> String {
 
 /// The text that [`parse_names`] reads back as these names.
 pub fn print_names(names: &[impl AsRef<str>]) -> String {
-    let step = |name: &str| match Step::bare(name) {
-        index @ Step::Index(_) => index,
-        _ => Step::Name(name.to_owned()),
-    };
-    print(&Vec::from_iter(names.iter().map(|it| step(it.as_ref()))))
+    let steps = names.iter().map(|name| Step::literal(name.as_ref()));
+    print(&Vec::from_iter(steps))
 }
 
 /// The names on a path, which is how annotations would state it.
@@ -108,11 +112,28 @@ pub fn names(steps: &[Step]) -> impl DoubleEndedIterator<Item = &str> + Clone {
 
 /// The JSON Pointer (RFC 6901) of a path.
 pub fn pointer(steps: &[Step]) -> String {
-    let escaped = |step: &Step| step.name().replace('~', "~0").replace('/', "~1");
-    steps
-        .iter()
-        .flat_map(|step| ["/".to_owned(), escaped(step)])
-        .collect()
+    let child = |parent: String, step: &Step| child_pointer(&parent, &step.name());
+    steps.iter().fold(String::new(), child)
+}
+
+/// The JSON Pointer of the member `name` of the value at `parent`.
+pub fn child_pointer(parent: &str, name: &str) -> String {
+    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+/// The steps of a JSON Pointer, in which `+1`, `01` and `*` are names.
+pub fn from_pointer(pointer: &str) -> Vec<Step> {
+    let step = |token: &str| Step::literal(&unescape(token));
+    pointer.split('/').skip(1).map(step).collect()
+}
+
+/// The name that one token of a JSON Pointer stands for.
+pub fn unescape(token: &str) -> Cow<'_, str> {
+    if token.contains('~') {
+        token.replace("~1", "/").replace("~0", "~").into()
+    } else {
+        token.into()
+    }
 }
 
 /// The steps that remain after the member `name`, if `steps` lead into it.
@@ -187,6 +208,14 @@ mod tests {
             assert_eq!(parse_names(text), None, "{text}");
         }
         assert_eq!(print_names(&["a", "7", "b.c"]), r#"a.7."b.c""#);
+    }
+
+    #[test]
+    fn a_pointer_counts_only_with_plain_numbers() {
+        let text = "/1/+1/01/*/a~1b~01";
+        let names = ["+1", "01", "*", "a/b~1"].map(|name| Step::Name(name.to_owned()));
+        assert_eq!(from_pointer(text), [&[Step::Index(1)], &names[..]].concat());
+        assert_eq!(pointer(&from_pointer(text)), text);
     }
 
     #[test]

@@ -11,5 +11,6 @@ pub mod schema;
 pub mod secrets;
 pub mod sentences;
 pub mod suggest;
+pub mod template;
 pub mod verbs;
 pub mod words;

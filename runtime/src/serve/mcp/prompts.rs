@@ -1,10 +1,11 @@
 //! The prompts that the annotations define.
 
 use rmcp::model::{self, GetPromptResult, PromptMessage, Role};
-use serde_json::Value;
 
 use crate::contract::Prompt;
 use crate::outcome::{Arguments, Failure};
+use crate::upstream::text;
+use crate::vocabulary::template;
 use crate::wording::unknown;
 
 pub(super) fn list(prompts: &[Prompt]) -> Vec<model::Prompt> {
@@ -39,7 +40,6 @@ pub(super) fn get(
     Ok(result)
 }
 
-/// Fills the placeholders in one pass, so that a value is never taken for one.
 fn fill(prompt: &Prompt, given: &Arguments) -> Result<String, Failure> {
     let names = || {
         prompt
@@ -58,25 +58,16 @@ fn fill(prompt: &Prompt, given: &Arguments) -> Result<String, Failure> {
             missing.name
         )));
     }
-    let mut pieces = prompt.text.split('{');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let placeholder = piece
-            .split_once('}')
-            .filter(|(name, _)| names().any(|known| known == *name));
-        match placeholder.map(|(name, rest)| (given.get(name), rest)) {
-            None => text.extend(["{", piece]),
-            Some((None | Some(Value::Null), rest)) => text.push_str(rest),
-            Some((Some(Value::String(value)), rest)) => text.extend([value.as_str(), rest]),
-            Some((Some(value), rest)) => text.extend([value.to_string().as_str(), rest]),
-        }
-    }
-    Ok(text)
+    let value_of = |name: &str| {
+        let is_argument = names().any(|known| known == name);
+        is_argument.then(|| given.get(name).map(text).unwrap_or_default())
+    };
+    Ok(template::fill(&prompt.text, value_of))
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 

@@ -14,6 +14,7 @@ use crate::declaration::{Declaration, Group};
 use crate::outcome::Arguments;
 use crate::pipeline::Origin;
 use crate::pipeline::engine::Engine;
+use crate::vocabulary::template;
 use crate::wording::headline;
 
 const JSON: &str = "application/json";
@@ -110,16 +111,17 @@ fn published<'a>(engine: &'a Engine, caller: &Caller) -> impl Iterator<Item = &'
 }
 
 fn is_template(resource: &Resource) -> bool {
-    resource.uri.contains('{')
+    template::split(&resource.uri).is_some()
 }
 
 /// The values that a URI gives a template's placeholders. None of them spans a delimiter.
-fn arguments_in(uri: &str, template: &str) -> Option<Arguments> {
-    let mut pieces = template.split('{');
-    let mut rest = uri.strip_prefix(pieces.next()?)?;
+fn arguments_in(uri: &str, mut pattern: &str) -> Option<Arguments> {
+    let mut rest = uri;
     let mut arguments = Arguments::new();
-    for piece in pieces {
-        let (name, literal) = piece.split_once('}')?;
+    while let Some((before, name, after)) = template::split(pattern) {
+        rest = rest.strip_prefix(before)?;
+        pattern = after;
+        let literal = template::split(after).map_or(after, |(literal, ..)| literal);
         let segment = rest.find(['/', '?', '#', '&']).unwrap_or(rest.len());
         let mut ends = (1..=segment).rev();
         let end = ends.find(|&end| {
@@ -131,9 +133,9 @@ fn arguments_in(uri: &str, template: &str) -> Option<Arguments> {
             name.to_owned(),
             percent_decode_str(value).decode_utf8().ok()?.into(),
         );
-        rest = after.strip_prefix(literal)?;
+        rest = after;
     }
-    rest.is_empty().then_some(arguments)
+    (rest == pattern).then_some(arguments)
 }
 
 fn page_uri(group: &Group) -> String {

@@ -12,7 +12,8 @@ use serde_json::Value;
 use url::Url;
 
 pub(super) use body::{Content, Payload};
-pub(super) use style::{Pair, joined, text};
+pub(crate) use style::text;
+pub(super) use style::{Pair, joined};
 use style::{Speller, Target, check_size, is_hollow};
 
 use super::headers::add_cookies;

@@ -7,6 +7,7 @@ use super::refusal;
 use super::style::{Speller, Target, is_hollow, text};
 use crate::contract::{Parameter, Place, Request};
 use crate::outcome::{Arguments, Failure};
+use crate::vocabulary::template;
 
 /// Gateways and frameworks each decode a path once, and a request may pass through several.
 const MAX_DECODINGS: usize = 3;
@@ -61,7 +62,7 @@ fn fill_segment<'a>(
     let mut segment = String::new();
     let (mut blamed, mut is_quoted) = (None, false);
     let mut rest = template;
-    while let Some((before, name, after)) = next_placeholder(rest) {
+    while let Some((before, name, after)) = template::split(rest) {
         let mut parameters = request.parameters.iter();
         let parameter = parameters
             .find(|parameter| parameter.place == Place::Path && parameter.name == name)
@@ -104,12 +105,6 @@ fn is_blank(value: &Value) -> bool {
                     .all(|c| c == '/' || c.is_whitespace())
         }
     }
-}
-
-fn next_placeholder(template: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) = template.split_once('{')?;
-    let (name, after) = rest.split_once('}')?;
-    Some((before, name, after))
 }
 
 /// The text as the most careless server would read it.

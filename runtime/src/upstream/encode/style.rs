@@ -274,7 +274,7 @@ pub(super) fn check_size(name: &str, value: &Value) -> Result<(), Complaint> {
 }
 
 /// A string without its quotes, nothing for null, and JSON for the rest.
-pub(in crate::upstream) fn text(value: &Value) -> String {
+pub(crate) fn text(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Null => String::new(),
