@@ -10,32 +10,33 @@ use super::view::{Member, View};
 use crate::outcome::Success;
 use crate::reply::Reply;
 use crate::secrets::Scrubber;
-use crate::vocabulary::headers;
-use crate::vocabulary::paging::{self, ends_in, is_among};
-use crate::vocabulary::words;
+use crate::vocabulary::words::{self, ends_in_any, is_any};
+use crate::vocabulary::{headers, ids, paging};
 
 /// Names that mean paging wherever they stand.
-const CURSOR_ENDINGS: &str = "continuation, continuation token, cursor, delta link, has more, \
-    has next, has next page, has previous page, incomplete results, is truncated, \
-    last evaluated key, more available, next forward token, next link, next marker, next offset, \
-    next page, next page link, next page uri, next page url, next records url, next token, \
-    next url, odata count, page token, pagination token, paging token, remaining item count, \
-    scroll id, sync token";
+#[rustfmt::skip]
+const CURSOR_ENDINGS: &[&str] = &[
+    "continuation", "continuation token", "cursor", "delta link", "has more", "has next",
+    "has next page", "has previous page", "incomplete results", "is truncated",
+    "last evaluated key", "more available", "next forward token", "next link", "next marker",
+    "next offset", "next page", "next page link", "next page uri", "next page url",
+    "next records url", "next token", "next url", "odata count", "page token", "pagination token",
+    "paging token", "remaining item count", "scroll id", "sync token",
+];
 
-/// Names that mean paging on a page, but may be a resource's own fields elsewhere.
-const PAGE_FIELDS: &str = "after, before, continue, count, last, limit, marker, more, next, \
-    offset, page, pages, prev, previous, start at, token, total, total items, total pages, \
-    total size";
+/// Where a page stands. Like its signs of further pages, these may be a resource's own fields.
+#[rustfmt::skip]
+const PAGE_FIELDS: &[&str] = &[
+    "after", "before", "limit", "offset", "page", "pages", "prev", "previous", "start at",
+];
 
 /// Names that mean paging wherever there is a list.
-const LIST_FIELDS: &str = "current page, is last, last page, max results, page number, \
-    page size, per page, result count, start index, total count, total elements, total entries, \
-    total hits, total records, total results";
-
-const CALL_IDS: &str = "correlation id, request id, scroll id, trace id";
-
-const HEADERS: &str = "total count, x total, x total count, x total pages, x wp total, \
-    x wp total pages";
+#[rustfmt::skip]
+const LIST_FIELDS: &[&str] = &[
+    "current page", "is last", "last page", "max results", "page number", "page size", "per page",
+    "result count", "start index", "total count", "total elements", "total entries", "total hits",
+    "total records", "total results",
+];
 
 /// How deep in an envelope cursors are looked for.
 const MAX_LEVELS: usize = 4;
@@ -86,7 +87,7 @@ pub(super) fn in_headers(reply: &Reply, projection: &Projection<'_>) -> Map<Stri
                 let shown = projection.redact_field(&relation, &url).into();
                 found.insert(relation, shown);
             }
-        } else if ends_in(name.as_str(), CURSOR_ENDINGS) || is_among(name.as_str(), HEADERS) {
+        } else if ends_in_any(name.as_str(), CURSOR_ENDINGS) || paging::is_total(name.as_str()) {
             found.extend((!value.is_empty()).then(|| (name.to_string(), text().into())));
         }
     }
@@ -172,16 +173,16 @@ impl Place {
         if field.is_nested() {
             return words::same(name, "last evaluated key");
         }
-        let leads_on = self.in_next && is_among(name, "href, link, start, uri, url");
-        let is_page_field =
-            is_among(name, PAGE_FIELDS) && (!words::same(name, "token") || self.in_holder);
+        let leads_on = self.in_next && is_any(name, &["href", "link", "start", "uri", "url"]);
+        let is_page_field = paging::sign("", name).is_some()
+            || is_any(name, PAGE_FIELDS)
+            || (self.in_holder && words::same(name, "token"));
         let is_on_page = !self.in_resource && (leads_on || is_page_field);
-        ends_in(name, CURSOR_ENDINGS)
-            || (self.has_list && (is_on_page || is_among(name, LIST_FIELDS)))
+        ends_in_any(name, CURSOR_ENDINGS)
+            || (self.has_list && (is_on_page || is_any(name, LIST_FIELDS)))
     }
 }
 
 fn marks_resource(member: &Member<'_>) -> bool {
-    let is_of_the_call = ends_in(&member.0, CALL_IDS);
-    lookup::identifies(member) || (words::ends_with(&member.0, "id") && !is_of_the_call)
+    lookup::identifies(member) || (!member.1.is_list() && ids::is_record_id(&member.0))
 }

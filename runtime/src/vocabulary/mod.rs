@@ -3,6 +3,7 @@
 pub mod chinese;
 pub mod field_path;
 pub mod headers;
+pub mod ids;
 pub mod operations;
 pub mod outcomes;
 pub mod paging;

@@ -1,6 +1,7 @@
 //! The words in which a reply says how a call went.
 
-use super::words;
+use super::ids;
+use super::words::{self, is_any};
 
 /// What a member of a reply's envelope is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,17 +33,6 @@ const ROLES: &[(Role, &[&str])] = &[
     ]),
 ];
 
-/// The ids of these are not those of a record.
-const CALLS: &[&str] = &[
-    "correlation",
-    "error",
-    "log",
-    "req",
-    "request",
-    "trace",
-    "tracking",
-];
-
 /// Words of the members that name or count what a call has made.
 #[rustfmt::skip]
 const EFFECTS: &[&str] = &[
@@ -68,19 +58,10 @@ const FIELDS: &[&str] = &[
 /// `None` for a member that holds data.
 pub fn role(name: &str) -> Option<Role> {
     let known = ROLES.iter().find(|(_, names)| is_any(name, names));
-    let is_id = || words::ends_with(name, "id") && !is_record_id(name);
-    let is_about_the_call = || is_id() || words::starts_with(name, "error");
+    let is_about_the_call = || ids::is_call_id(name) || words::starts_with(name, "error");
     known
         .map(|(role, _)| *role)
         .or_else(|| is_about_the_call().then_some(Role::Metadata))
-}
-
-/// Whether a member identifies something that the API keeps.
-pub fn is_record_id(name: &str) -> bool {
-    let mut owner = ["id", "ids", "uuid", "guid", "sid"]
-        .iter()
-        .filter_map(|id| words::strip_suffix(name, id));
-    owner.any(|owner| !CALLS.iter().any(|call| words::ends_with(owner, call)))
 }
 
 /// Whether a member may name or count something that the call has made.
@@ -118,7 +99,7 @@ pub fn is_failed_status(text: &str) -> bool {
 
 /// Whether a member of an error gives its cause, or holds more of them.
 pub fn is_cause(name: &str) -> bool {
-    CAUSES.iter().any(|cause| words::ends_with(name, cause))
+    words::ends_in_any(name, CAUSES)
 }
 
 /// Whether a name or a segment of a path stands for several errors.
@@ -129,11 +110,4 @@ pub fn lists_errors(name: &str) -> bool {
 /// Whether a member of an error names the field at fault.
 pub fn names_field(name: &str) -> bool {
     is_any(name, FIELDS)
-}
-
-fn is_any(name: &str, phrases: &[&str]) -> bool {
-    // This runs for the members of every reply, and few get past their first letter.
-    let first = name.bytes().next().map(|it| it.to_ascii_lowercase());
-    let mut candidates = phrases.iter().filter(|it| it.bytes().next() == first);
-    candidates.any(|phrase| words::same(name, phrase))
 }

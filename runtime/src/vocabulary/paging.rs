@@ -1,6 +1,6 @@
 //! What the fields and headers of a reply say about further pages.
 
-use super::words;
+use super::words::{self, ends_in_any, is_any};
 
 /// How many objects may stand around such a field.
 pub const MAX_DEPTH: usize = 3;
@@ -23,58 +23,69 @@ pub enum Sign {
     TotalPages,
 }
 
-const BACKWARDS: &str = "back, backward, before, current, first, prev, previous, self, sync";
+#[rustfmt::skip]
+const BACKWARDS: &[&str] = &[
+    "back", "backward", "before", "current", "first", "prev", "previous", "self", "sync",
+];
 
 /// The words that may stand beside "next" in the name of the way to the next page.
-const WAY: &str = "after, amz, batch, continuation, cursor, data, forward, href, id, index, key, \
-    link, marker, max, next, num, number, odata, offset, page, pagination, paging, position, \
-    record, records, result, results, skip, start, token, uri, url, x";
+#[rustfmt::skip]
+const WAY: &[&str] = &[
+    "after", "amz", "batch", "continuation", "cursor", "data", "forward", "href", "id", "index",
+    "key", "link", "marker", "max", "next", "num", "number", "odata", "offset", "page",
+    "pagination", "paging", "position", "record", "records", "result", "results", "skip", "start",
+    "token", "uri", "url", "x",
+];
 
-const CURSORS: &str = "bookmark, continuation, continuation token, continue, cursor, marker, \
-    page token, pagination token, paging token, scroll id, skip token";
+#[rustfmt::skip]
+const CURSORS: &[&str] = &[
+    "bookmark", "continuation", "continuation token", "continue", "cursor", "marker", "page token",
+    "pagination token", "paging token", "scroll id", "skip token",
+];
 
-const HAS_MORE: &str = "has more, has more data, has more items, has more pages, \
-    has more results, has next, has next page, is truncated, more, more available, \
-    more items in collection, more records, more results";
+#[rustfmt::skip]
+const HAS_MORE: &[&str] = &[
+    "has more", "has more data", "has more items", "has more pages", "has more results", "has next",
+    "has next page", "is truncated", "more", "more available", "more items in collection",
+    "more records", "more results",
+];
 
-const TOTALS: &str = "count, nb hits, num found, num results, odata count, result count, total, \
-    total count, total matches, \
-    total elements, total entries, total hits, total item count, total items, total record count, \
-    total records, total results, total rows, total size, x pagination total count, x total, \
-    x total count, x wp total";
+#[rustfmt::skip]
+const TOTALS: &[&str] = &[
+    "count", "nb hits", "num found", "num results", "odata count", "result count", "total",
+    "total count", "total matches", "total elements", "total entries", "total hits",
+    "total item count", "total items", "total record count", "total records", "total results",
+    "total rows", "total size", "x pagination total count", "x total", "x total count",
+    "x wp total",
+];
 
-const TOTAL_PAGES: &str = "nb pages, num pages, total pages, x total pages, x wp total pages";
+#[rustfmt::skip]
+const TOTAL_PAGES: &[&str] = &[
+    "nb pages", "num pages", "total pages", "x total pages", "x wp total pages",
+];
 
 /// Objects that hold such fields.
-const HOLDERS: &str = "cursor, cursors, links, meta, metadata, next, next page, page, page info, \
-    pager, pages, pagination, paging, response metadata";
-
-/// Whether `name` is one of the phrases between commas.
-pub fn is_among(name: &str, phrases: &str) -> bool {
-    ending_alike(name, phrases).any(|it| words::same(name, it))
-}
-
-pub fn ends_in(name: &str, phrases: &str) -> bool {
-    ending_alike(name, phrases).any(|it| words::ends_with(name, it))
-}
-
-/// The last letter rules out most phrases at once, which counts where every header is looked up.
-fn ending_alike<'a>(name: &str, phrases: &'a str) -> impl Iterator<Item = &'a str> {
-    let last = name.bytes().rfind(u8::is_ascii_alphanumeric);
-    let last = last.map(|letter| letter.to_ascii_lowercase());
-    (phrases.split(',')).filter(move |phrase| phrase.bytes().next_back() == last)
-}
+#[rustfmt::skip]
+const HOLDERS: &[&str] = &[
+    "cursor", "cursors", "links", "meta", "metadata", "next", "next page", "page", "page info",
+    "pager", "pages", "pagination", "paging", "response metadata",
+];
 
 pub fn is_holder(name: &str) -> bool {
-    is_among(name, HOLDERS)
+    is_any(name, HOLDERS)
 }
 
 pub fn is_backwards(name: &str) -> bool {
-    words::split(name).any(|word| is_among(word, BACKWARDS))
+    words::split(name).any(|word| is_any(word, BACKWARDS))
+}
+
+/// Whether it counts the items or the pages.
+pub fn is_total(name: &str) -> bool {
+    is_any(name, TOTALS) || is_any(name, TOTAL_PAGES)
 }
 
 pub fn is_cursor(name: &str) -> bool {
-    ends_in(name, CURSORS) || words::contains(name, "next") && is_way(name)
+    ends_in_any(name, CURSORS) || words::contains(name, "next") && is_way(name)
 }
 
 /// What a field or header means, given the name of the object around it.
@@ -82,34 +93,39 @@ pub fn sign(parent: &str, name: &str) -> Option<Sign> {
     let says_next = |name| words::contains(name, "next");
     let leads_on = || {
         is_way(name) && (says_next(name) || says_next(parent) && is_way(parent))
-            || is_among(
+            || is_any(
                 name,
-                "after cursor, end cursor, last evaluated key, nextlink",
+                &[
+                    "after cursor",
+                    "end cursor",
+                    "last evaluated key",
+                    "nextlink",
+                ],
             )
             || is_holder(parent) && words::same(name, "after")
     };
     if is_backwards(name) || is_backwards(parent) || words::starts_with(name, "start cursor") {
         None
-    } else if is_among(name, HAS_MORE) {
+    } else if is_any(name, HAS_MORE) {
         Some(Sign::HasMore)
     } else if leads_on() {
         Some(Sign::Next)
-    } else if ends_in(name, CURSORS) {
+    } else if ends_in_any(name, CURSORS) {
         Some(Sign::Cursor)
-    } else if is_among(name, "is last, is last page, last, last page") {
+    } else if is_any(name, &["is last", "is last page", "last", "last page"]) {
         Some(Sign::IsLast)
-    } else if is_among(name, "incomplete results, timed out, truncated") {
+    } else if is_any(name, &["incomplete results", "timed out", "truncated"]) {
         Some(Sign::IsPartial)
-    } else if is_among(name, TOTAL_PAGES) {
+    } else if is_any(name, TOTAL_PAGES) {
         Some(Sign::TotalPages)
     } else {
-        is_among(name, TOTALS).then_some(Sign::Total)
+        is_any(name, TOTALS).then_some(Sign::Total)
     }
 }
 
 /// Unlike `next_run_at`.
 fn is_way(name: &str) -> bool {
-    words::split(name).all(|word| is_among(word, WAY))
+    words::split(name).all(|word| is_any(word, WAY))
 }
 
 #[cfg(test)]

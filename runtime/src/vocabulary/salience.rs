@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::words;
+use super::{ids, words};
 
 /// What items are known by in any API.
 const LABELS: [&str; 9] = [
@@ -13,24 +13,28 @@ const LABELS: [&str; 9] = [
 ];
 
 /// The last words of fields that tend to be what an item is about.
-const SUBJECTS: &str = "id name title status state phase type amount price total value currency \
-                        description summary text message body content";
-
-/// Fields that mark an object as an item, and not as an envelope.
-const IDENTITIES: &str = "id uuid uid guid sid name title login email";
+#[rustfmt::skip]
+const SUBJECTS: &[&str] = &[
+    "id", "name", "title", "status", "state", "phase", "type", "amount", "price", "total", "value",
+    "currency", "description", "summary", "text", "message", "body", "content",
+];
 
 /// Lists that hold a page's items, even if the page has an id.
-const PAGES: &str = "data entries entry hits items records results value";
+#[rustfmt::skip]
+const PAGES: &[&str] = &[
+    "data", "entries", "entry", "hits", "items", "records", "results", "value",
+];
 
 /// A longer value is shown by its start, and so costs no more.
 const MAX_SIZE: usize = 80;
 
+/// Whether a field marks an object as an item, and not as an envelope.
 pub fn names_an_identity(name: &str) -> bool {
-    IDENTITIES.split(' ').any(|it| words::same(name, it))
+    ids::is_id(name) || words::is_any(name, &["name", "title", "login", "email"])
 }
 
 pub fn names_a_page(name: &str) -> bool {
-    PAGES.split(' ').any(|it| words::same(name, it))
+    words::is_any(name, PAGES)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -105,7 +109,7 @@ impl Field<'_> {
             // A related object is better known by its name.
             "id" if !self.parents().is_empty() => -2.0,
             _ if is_label => -4.0,
-            _ if SUBJECTS.split(' ').any(|it| it == last_word) => -3.0,
+            _ if SUBJECTS.contains(&last_word) => -3.0,
             _ => 0.0,
         };
         let by_kind = match self.kind {

@@ -47,6 +47,26 @@ pub fn strip_suffix<'a>(name: &'a str, phrase: &str) -> Option<&'a str> {
     is_boundary(name, start).then(|| &name[..start])
 }
 
+/// Whether the name is one of the `phrases`, which are in lower case.
+pub fn is_any(name: &str, phrases: &[&str]) -> bool {
+    ending_alike(name, phrases).any(|phrase| same(name, phrase))
+}
+
+pub fn ends_in_any(name: &str, phrases: &[&str]) -> bool {
+    strip_any(name, phrases).is_some()
+}
+
+/// What stands before the first of the `phrases` that the name ends in.
+pub fn strip_any<'a>(name: &'a str, phrases: &[&str]) -> Option<&'a str> {
+    ending_alike(name, phrases).find_map(|phrase| strip_suffix(name, phrase))
+}
+
+/// The last letter rules out most phrases at once, which counts where every field is looked up.
+pub(super) fn ending_alike<'a>(name: &str, phrases: &'a [&str]) -> impl Iterator<Item = &'a str> {
+    let last = letters(name).next_back();
+    (phrases.iter().copied()).filter(move |phrase| phrase.chars().next_back() == last)
+}
+
 fn matches_at(name: &str, start: usize, phrase: &str) -> bool {
     let mut found = name[start..].char_indices().filter(is_letter);
     letters(phrase).all(|wanted| found.next().is_some_and(|(_, it)| folded(it) == wanted))
@@ -124,5 +144,13 @@ mod tests {
         assert!(!ends_with("image_tag", "etag") && !contains("precursor", "cursor"));
         assert!(!starts_with("settings", "set"));
         assert_eq!(strip_suffix("nextPageToken", "token"), Some("nextPage"));
+    }
+
+    #[test]
+    fn a_list_of_phrases_matches_as_each_of_them_does() {
+        for name in ["_error", "Error!", "@has_more", "登录。"] {
+            assert!(is_any(name, &["error", "has more", "登录"]), "{name}");
+        }
+        assert!(!is_any("", &["error"]) && !ends_in_any("terror", &["error"]));
     }
 }

@@ -7,23 +7,35 @@ use crate::plan::Tool;
 use crate::plan::search::declared;
 use crate::spec::model::{Api, Schemas, Signature};
 use crate::spec::schema::{self, Kind};
-use crate::vocabulary::paging::{self, ends_in, is_among};
+use crate::vocabulary::paging;
 use crate::vocabulary::schema::View;
-use crate::vocabulary::words;
+use crate::vocabulary::words::{self, ends_in_any, is_any};
 
-const PAGES: &str = "current page, page, page index, page no, page nr, page num, page number, \
-    pagination page, pg, search criteria current page, skip pages, start page";
-const OFFSETS: &str = "first result, item offset, offset, page offset, pagination offset, \
-    record offset, skip, skip count, skip records, start at, start index, start offset, \
-    start position, start record, start row";
+#[rustfmt::skip]
+const PAGES: &[&str] = &[
+    "current page", "page", "page index", "page no", "page nr", "page num", "page number",
+    "pagination page", "pg", "search criteria current page", "skip pages", "start page",
+];
+#[rustfmt::skip]
+const OFFSETS: &[&str] = &[
+    "first result", "item offset", "offset", "page offset", "pagination offset", "record offset",
+    "skip", "skip count", "skip records", "start at", "start index", "start offset",
+    "start position", "start record", "start row",
+];
 /// These are offsets only if they are numbers, beside a limit.
-const LIKELY_OFFSETS: &str = "first, from, start";
-const LAST_IDS: &str = "after id, last id, max id, page after, start after, starting after";
-const SKIPS: &str = "before id, ending before, page before";
-const SIZES: &str = "count, first, length, limit, max, max count, max items, max limit, \
-    max records, max results, number to read, page count, page length, pagination limit, \
-    record limit, result limit, rows, rpp, size, take, top";
-const SIZE_ENDINGS: &str = "page limit, page size, pagelen, per page";
+const LIKELY_OFFSETS: &[&str] = &["first", "from", "start"];
+#[rustfmt::skip]
+const LAST_IDS: &[&str] = &[
+    "after id", "last id", "max id", "page after", "start after", "starting after",
+];
+const SKIPS: &[&str] = &["before id", "ending before", "page before"];
+#[rustfmt::skip]
+const SIZES: &[&str] = &[
+    "count", "first", "length", "limit", "max", "max count", "max items", "max limit",
+    "max records", "max results", "number to read", "page count", "page length", "pagination limit",
+    "record limit", "result limit", "rows", "rpp", "size", "take", "top",
+];
+const SIZE_ENDINGS: &[&str] = &["page limit", "page size", "pagelen", "per page"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
@@ -59,7 +71,8 @@ pub(super) fn arguments<'a>(api: &'a Api, tool: &'a Tool) -> Vec<Argument<'a>> {
             continue;
         }
         let (schema, description) = declared(api, tool, name).unwrap_or((schema, ""));
-        let groups = paging::is_holder(name) || is_among(name, "body, options, params, query");
+        let groups =
+            paging::is_holder(name) || is_any(name, &["body", "options", "params", "query"]);
         let members = groups.then(|| View::of_any([schema], &api.schemas).properties());
         let member = |(inner, said): (&str, Vec<&'a Value>)| {
             let prefix = if name == "page" { "page " } else { "" };
@@ -108,7 +121,7 @@ pub(super) fn withheld(tool: &Tool, signature: &Signature, schemas: &Schemas) ->
 
 pub(super) fn role(argument: &Argument, schemas: &Schemas, has_size: bool) -> Option<Role> {
     let name = argument.name.as_str();
-    let is = |names| is_among(name, names);
+    let is = |names| is_any(name, names);
     let says =
         |phrases: &str| (phrases.split(',')).any(|it| words::contains(argument.description, it));
     let kind = || schema::kind(argument.schema, schemas);
@@ -121,10 +134,10 @@ pub(super) fn role(argument: &Argument, schemas: &Schemas, has_size: bool) -> Op
         && has_size
         && is_number()
         && !is_time()
-        && (!is("first") || says("offset, index"))
+        && (!is(&["first"]) || says("offset, index"))
     {
         Role::Offset
-    } else if is(SIZES) || ends_in(name, SIZE_ENDINGS) {
+    } else if is(SIZES) || ends_in_any(name, SIZE_ENDINGS) {
         Role::Size
     } else if (is(PAGES) || is(OFFSETS) || is(LIKELY_OFFSETS) && has_size) && is_opaque() {
         Role::Cursor
@@ -132,13 +145,13 @@ pub(super) fn role(argument: &Argument, schemas: &Schemas, has_size: bool) -> Op
         Role::Page
     } else if is(OFFSETS) && (has_size || !is_time()) {
         Role::Offset
-    } else if is(LAST_IDS) || is("after") && says("id") {
+    } else if is(LAST_IDS) || is(&["after"]) && says("id") {
         Role::LastId
-    } else if is(SKIPS) || is("before") && (is_about_pages() || says("id")) {
+    } else if is(SKIPS) || is(&["before"]) && (is_about_pages() || says("id")) {
         Role::Skip
     } else if paging::is_cursor(name)
-        || is("exclusive start key")
-        || is("after, token") && is_about_pages()
+        || is(&["exclusive start key"])
+        || is(&["after", "token"]) && is_about_pages()
     {
         if paging::is_backwards(name) {
             Role::Skip

@@ -9,9 +9,9 @@ use crate::plan::Tool;
 use crate::plan::lists::{self, Holds};
 use crate::spec::model::{Api, Schemas, Signature};
 use crate::spec::schema;
-use crate::vocabulary::paging::{self, MAX_DEPTH, Sign, ends_in, is_among};
+use crate::vocabulary::paging::{self, MAX_DEPTH, Sign};
 use crate::vocabulary::schema::View;
-use crate::vocabulary::words;
+use crate::vocabulary::words::{self, ends_in_any, is_any};
 
 pub(super) fn guess(api: &Api, tool: &Tool) -> Paging {
     let Some(signature) = api.signature(tool.operation) else {
@@ -84,7 +84,7 @@ fn id_of_items<'a>(holds: Holds<'a>, schemas: &'a Schemas) -> &'a str {
     };
     let mut names = schema::properties(item, schemas).into_iter().map(|it| it.0);
     names
-        .find(|name| is_among(name, "id, uuid"))
+        .find(|name| is_any(name, &["id", "uuid"]))
         .unwrap_or("id")
 }
 
@@ -127,7 +127,8 @@ fn next_in_reply(
 }
 
 fn names_url(path: &[String]) -> bool {
-    let is_url = |name: &String| ends_in(name, "href, link, links, next, uri, url");
+    let is_url =
+        |name: &String| ends_in_any(name, &["href", "link", "links", "next", "uri", "url"]);
     path.iter().any(is_url)
 }
 

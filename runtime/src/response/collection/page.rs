@@ -12,13 +12,11 @@ use crate::contract::{Advance, FieldPath, Paging};
 use crate::response::json::Json;
 use crate::response::paging::links;
 use crate::vocabulary::paging::{self, MAX_DEPTH, Sign};
-use crate::vocabulary::{field_path, words};
+use crate::vocabulary::{field_path, ids, words};
 
 /// A longer value is no cursor or URL, and a wider object no envelope.
 const MAX_SIGN_BYTES: usize = 16 << 10;
 const MAX_MEMBERS: usize = 64;
-
-const IDS: &str = "id, gid, guid, pk, sid, uid, uuid";
 
 #[derive(Default)]
 pub(super) struct Page<'a> {
@@ -130,9 +128,7 @@ impl<'a> Page<'a> {
             let Json::Object(members, _) = item.opened(0) else {
                 return None;
             };
-            let (_, id) = members
-                .iter()
-                .find(|(name, _)| paging::is_among(name, IDS))?;
+            let (_, id) = members.iter().find(|(name, _)| ids::is_id(name))?;
             Some(hash(text_of(id)))
         };
         let ids: Option<Vec<_>> = self.items.iter().map(id).collect();

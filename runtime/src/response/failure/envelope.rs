@@ -7,7 +7,7 @@ use super::{FalseSuccess, is_write};
 use crate::contract::{Definition, FailureRule};
 use crate::response::view::{Content, Member, View};
 use crate::vocabulary::outcomes::{self, Role};
-use crate::vocabulary::{field_path, words};
+use crate::vocabulary::{field_path, ids, words};
 
 /// An object with more members is data.
 const MAX_MEMBERS: usize = 24;
@@ -67,11 +67,7 @@ pub(super) fn is_xml_error(text: &str) -> bool {
             .next()
             .filter(|_| !tag.contains("/>"))
     });
-    name.is_some_and(|name| {
-        ["error", "error response"]
-            .iter()
-            .any(|it| words::same(name, it))
-    })
+    name.is_some_and(|name| words::is_any(name, &["error", "error response"]))
 }
 
 /// Whether an object has an `error` or a false `ok`. Its `errors` may be those of single rows.
@@ -206,13 +202,13 @@ impl<'a> Envelope<'a> {
 
     fn has_id(&self) -> bool {
         let mut members = self.members.iter();
-        members.any(|(member, _)| holds(member, outcomes::is_record_id, 0))
+        members.any(|(member, _)| holds(member, ids::is_record_id, 0))
     }
 
     /// Whether it names or counts anything that the call may have made.
     fn shows_effect(&self) -> bool {
         self.members.iter().any(|(member, role)| {
-            holds(member, outcomes::is_record_id, MAX_LEVELS)
+            holds(member, ids::is_record_id, MAX_LEVELS)
                 || (role.is_none() && holds(member, outcomes::tells_of_effect, MAX_LEVELS))
         })
     }

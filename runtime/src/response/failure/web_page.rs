@@ -45,11 +45,7 @@ pub(super) fn leads_to_sign_in(reply: &Reply) -> bool {
             .split('/')
             .filter(|it| !reply.url.path().contains(it));
         let first_label = host.and_then(|host| host.split('.').next());
-        let names_it = |name: &str| {
-            SIGN_IN
-                .iter()
-                .any(|it| words::same(name.split('.').next().unwrap_or(name), it))
-        };
+        let names_it = |name: &str| words::is_any(name.split('.').next().unwrap_or(name), SIGN_IN);
         segments.chain(first_label).any(names_it)
             || url
                 .query_pairs()

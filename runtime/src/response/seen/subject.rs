@@ -11,10 +11,13 @@ use crate::fingerprint::store_key;
 use crate::outcome::{Arguments, Success};
 use crate::response::lookup;
 use crate::response::view::{Content, Member, View};
-use crate::vocabulary::words;
+use crate::vocabulary::{ids, words};
 
-/// What may be an item's id, where the name of the parameter does not tell.
-const USUAL_IDS: [&str; 7] = ["id", "uuid", "name", "slug", "key", "login", "number"];
+/// What may stand for an item's id, where the name of the parameter does not tell.
+const LABELS: &[&str] = &["name", "slug", "key", "login", "number"];
+
+/// Under how many keys one resource is recorded.
+const MAX_KEYS: usize = 8;
 
 /// Where Kubernetes has an object's name.
 const ID_HOLDER: &str = "metadata";
@@ -177,7 +180,7 @@ impl Subject {
             let pairs = all
                 .iter()
                 .flat_map(|start| values.iter().map(|it| longer(start, it)));
-            all = pairs.take(USUAL_IDS.len()).collect();
+            all = pairs.take(MAX_KEYS).collect();
         }
         let key = |parts: &Vec<String>| {
             store_key("seen:1", &Vec::from_iter(parts.iter().map(|it| &**it)))
@@ -191,7 +194,7 @@ fn ids_in(fields: &[Member<'_>], parameter: &str) -> Vec<String> {
     let fits: [&dyn Fn(&str) -> bool; 3] = [
         &|name| words::same(name, parameter),
         &|name| words::ends_with(parameter, name),
-        &|name| USUAL_IDS.iter().any(|it| words::same(name, it)),
+        &|name| ids::is_id(name) || words::is_any(name, LABELS),
     ];
     let plain = fields
         .iter()
@@ -210,7 +213,7 @@ fn ids_in(fields: &[Member<'_>], parameter: &str) -> Vec<String> {
 fn narrows(choice: &Value) -> bool {
     match choice {
         Value::Array(choices) => choices.iter().any(narrows),
-        Value::String(text) => !["", "all", "full"].iter().any(|it| words::same(text, it)),
+        Value::String(text) => !words::is_any(text, &["", "all", "full"]),
         _ => true,
     }
 }
