@@ -1,55 +1,63 @@
 //! JSON as a [`Value`], without letting a repeated key win silently.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
-use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::limits::too_deep;
 use super::repeats::{Members, Repeats, repeated};
 use crate::diagnostic::{Diagnostic, Location};
+use crate::vocabulary::field_path::child_pointer;
 
 /// With `arbitrary_precision`, serde_json hands over a number's digits as a map with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
+/// A value that was passed over, under its JSON pointer.
+pub(super) type Deferred<'t> = (String, &'t RawValue);
+
+/// Whether the value at a JSON pointer is read now, is passed over, or holds some that are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Timing {
+    Now,
+    Later,
+    Mixed,
+}
+
 pub(super) fn parse(name: &str, text: &str, repeats: Repeats) -> Result<Value, Diagnostic> {
-    let repeated_key = Cell::new(None);
+    parse_some(name, text, repeats, |_| Timing::Now).map(|(value, _)| value)
+}
+
+/// An empty object stands in for each value that is passed over.
+pub(super) fn parse_some<'t>(
+    name: &str,
+    text: &'t str,
+    repeats: Repeats,
+    timing: fn(&str) -> Timing,
+) -> Result<(Value, Vec<Deferred<'t>>), Diagnostic> {
+    let notes = Notes {
+        timing,
+        deferred: RefCell::default(),
+        repeated_key: Cell::default(),
+    };
     let reader = Reader {
         repeats,
-        in_components: false,
-        at_root: true,
-        repeated_key: &repeated_key,
+        pointer: Some("").filter(|root| timing(root) == Timing::Mixed),
+        notes: &notes,
     };
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let parsed = reader.deserialize(&mut deserializer);
     parsed
-        .and_then(|value| deserializer.end().map(|()| value))
+        .and_then(|value| deserializer.end().map(|()| (value, notes.deferred.take())))
         .map_err(|error| {
-            let diagnostic = match repeated_key.take() {
+            let diagnostic = match notes.repeated_key.take() {
                 Some(key) => repeated(&key),
                 None => invalid(&error),
             };
             diagnostic.at(Location::new(name, error.line(), error.column().max(1)))
         })
-}
-
-/// Puts back the shared examples that [`parse`] passes over, for an overlay may aim at them.
-pub(super) fn restore_examples(text: &str, root: &mut Value) {
-    #[derive(Deserialize)]
-    struct Document {
-        components: Components,
-    }
-    #[derive(Deserialize)]
-    struct Components {
-        examples: Value,
-    }
-    if let Ok(Document { components }) = serde_json::from_str(text)
-        && let Some(Value::Object(members)) = root.get_mut("components")
-    {
-        members.insert("examples".to_owned(), components.examples);
-    }
 }
 
 fn invalid(error: &serde_json::Error) -> Diagnostic {
@@ -70,27 +78,51 @@ fn invalid(error: &serde_json::Error) -> Diagnostic {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Reader<'a> {
-    repeats: Repeats,
-    at_root: bool,
-    in_components: bool,
+struct Notes<'t> {
+    timing: fn(&str) -> Timing,
+    deferred: RefCell<Vec<Deferred<'t>>>,
     /// A serde error can carry only text, so the key travels beside it.
-    repeated_key: &'a Cell<Option<String>>,
+    repeated_key: Cell<Option<String>>,
 }
 
-impl Reader<'_> {
+#[derive(Clone, Copy)]
+struct Reader<'a, 't> {
+    repeats: Repeats,
+    /// Where it is, as long as anything below may be passed over.
+    pointer: Option<&'a str>,
+    notes: &'a Notes<'t>,
+}
+
+impl<'t> Reader<'_, 't> {
     fn under(self, key: &str) -> Self {
         Self {
             repeats: self.repeats.under(key),
-            at_root: false,
-            in_components: self.at_root && key == "components",
+            pointer: None,
             ..self
+        }
+    }
+
+    fn member<A: MapAccess<'t>>(self, key: &str, access: &mut A) -> Result<Value, A::Error> {
+        let reader = self.under(key);
+        let Some(pointer) = self.pointer.map(|parent| child_pointer(parent, key)) else {
+            return access.next_value_seed(reader);
+        };
+        match (self.notes.timing)(&pointer) {
+            Timing::Now => access.next_value_seed(reader),
+            Timing::Mixed => access.next_value_seed(Reader {
+                pointer: Some(&pointer),
+                ..reader
+            }),
+            Timing::Later => {
+                let text = access.next_value()?;
+                self.notes.deferred.borrow_mut().push((pointer, text));
+                Ok(Value::Object(Map::new()))
+            }
         }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Reader<'_> {
+impl<'de> DeserializeSeed<'de> for Reader<'_, 'de> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -98,7 +130,7 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Reader<'_> {
+impl<'de> Visitor<'de> for Reader<'_, 'de> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -141,14 +173,9 @@ impl<'de> Visitor<'de> for Reader<'_> {
                 let digits: String = access.next_value()?;
                 return digits.parse().map(Value::Number).map_err(de::Error::custom);
             }
-            // Shared examples can be a large part of a spec, and nothing reads them.
-            if self.in_components && key == "examples" {
-                access.next_value::<IgnoredAny>()?;
-                continue;
-            }
-            let value = access.next_value_seed(self.under(&key))?;
+            let value = self.member(&key, &mut access)?;
             if let Err(key) = members.insert(key, value, self.repeats) {
-                self.repeated_key.set(Some(key));
+                self.notes.repeated_key.set(Some(key));
                 return Err(de::Error::custom("repeated key"));
             }
         }

@@ -11,6 +11,7 @@ mod reach;
 mod read;
 mod repeats;
 mod source_map;
+mod sparse;
 mod yaml;
 
 use std::collections::HashMap;
@@ -79,10 +80,12 @@ pub fn spec(source: &str, options: &Options) -> Result<Spec, Diagnostic> {
         (source.to_owned(), given, bytes)
     };
     let text = read::text(&name, bytes)?;
-    let mut root = parse(&name, &text, Repeats::InProse, usage)?;
-    if !options.overlays.is_empty() {
-        json::restore_examples(&text, &mut root);
-    }
+    // An overlay may aim at any part.
+    let is_sparse = options.overlays.is_empty() && text.trim_start().starts_with('{');
+    let mut root = match is_sparse.then(|| sparse::parse(&text)).flatten() {
+        Some(root) => root,
+        None => parse(&name, &text, Repeats::InProse, usage)?,
+    };
     for path in &options.overlays {
         overlay::apply(&file(path)?, &mut root, usage)?;
     }
