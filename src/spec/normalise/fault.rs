@@ -10,7 +10,14 @@ use crate::json::pointer_step;
 use crate::spec::load::{Origin, Spec};
 
 /// Identifies a value of the spec, however a reference spells its place.
-pub(super) type Address = *const Value;
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Address(usize);
+
+impl Address {
+    pub(super) fn of(value: &Value) -> Self {
+        Self(ptr::from_ref(value).addr())
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(super) struct Fault {
@@ -31,7 +38,7 @@ impl Fault {
 
     /// Blames `value`, unless something nearer to the cause is blamed already.
     pub(super) fn at(mut self, value: &Value) -> Self {
-        self.at.get_or_insert(ptr::from_ref(value));
+        self.at.get_or_insert(Address::of(value));
         self
     }
 
@@ -63,8 +70,8 @@ struct Search {
 
 impl Search {
     fn visit(&mut self, value: &Value) {
-        if self.wanted.remove(&ptr::from_ref(value)) {
-            self.found.insert(ptr::from_ref(value), self.at.clone());
+        if self.wanted.remove(&Address::of(value)) {
+            self.found.insert(Address::of(value), self.at.clone());
         }
         match value {
             _ if self.wanted.is_empty() => {}

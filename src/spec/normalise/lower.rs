@@ -7,35 +7,30 @@ use openapiv3::{self as v3, ParameterSchemaOrContent, PathStyle, QueryStyle, Ref
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::fault::Fault;
-use super::template;
-use super::upgrade::{ALLOW_RESERVED, LONG_RUNNING, MULTI_SEGMENT, STYLE, Upgraded};
+use super::upgrade::{ALLOW_RESERVED, LONG_RUNNING, MULTI_SEGMENT, STYLE};
 use crate::contract::{Encoding, Place, Style};
 use crate::http;
 use crate::spec::model::{Body, Content, Field, Operation, Parameter, Reply, Signature};
 
-pub(super) fn operation(method: &str, path: &str, upgraded: Upgraded) -> Result<Operation, Fault> {
-    let mut operation = upgraded.operation;
-    let mut schemas = SideTable(upgraded.schemas);
+/// In place of each schema it has that schema's index in the upgraded operation.
+pub(super) fn operation(method: &str, path: &str, mut operation: v3::Operation) -> Operation {
     let parameters = operation.parameters.drain(..);
     let parameters = parameters.filter_map(ReferenceOr::into_item);
-    let parameters = parameters.map(|it| schemas.parameter(it)).collect();
-    let (fitted, parameters) = template::fit(method, path, parameters).map_err(Fault::new)?;
     let body = operation.request_body.take();
     let signature = Signature {
-        path: Some(fitted).filter(|fitted| fitted != path),
-        parameters,
+        path: None,
+        parameters: parameters.map(parameter).collect(),
         body: body.and_then(ReferenceOr::into_item).map(|body| Body {
             description: body.description.unwrap_or_default(),
             required: body.required,
-            content: schemas.content(body.content),
+            content: content(body.content),
         }),
-        replies: schemas.replies(mem::take(&mut operation.responses)),
+        replies: replies(mem::take(&mut operation.responses)),
         is_long_running: operation.extensions.get(LONG_RUNNING) == Some(&Value::Bool(true)),
         servers: operation.servers.drain(..).map(|it| it.url).collect(),
         security: operation.security.take().unwrap_or_default(),
     };
-    Ok(described(method, path, operation, Ok(signature)))
+    described(method, path, operation, Ok(signature))
 }
 
 pub(super) fn described(
@@ -56,70 +51,64 @@ pub(super) fn described(
     }
 }
 
-/// The schemas of one operation, each of which is taken once.
-struct SideTable(Vec<Value>);
+fn index(schema: ReferenceOr<v3::Schema>) -> Option<Value> {
+    let ReferenceOr::Reference { reference } = schema else {
+        return None;
+    };
+    reference.parse().ok()
+}
 
-impl SideTable {
-    fn take(&mut self, schema: ReferenceOr<v3::Schema>) -> Option<Value> {
-        let ReferenceOr::Reference { reference } = schema else {
-            return None;
-        };
-        let index: usize = reference.parse().ok()?;
-        self.0.get_mut(index).map(Value::take)
-    }
-
-    fn parameter(&mut self, parameter: v3::Parameter) -> Parameter {
-        let (place, style) = match &parameter {
-            v3::Parameter::Query { style, .. } => (Place::Query, query_style(style)),
-            v3::Parameter::Path { style, .. } => (Place::Path, path_style(style)),
-            v3::Parameter::Header { .. } => (Place::Header, Style::Simple),
-            v3::Parameter::Cookie { .. } => (Place::Cookie, Style::Form),
-        };
-        let data = parameter.parameter_data();
-        let mut encoding = encoding(style, data.explode == Some(true), &data.extensions);
-        let schema = match data.format {
-            ParameterSchemaOrContent::Schema(schema) => Some(schema),
-            ParameterSchemaOrContent::Content(content) => {
-                if content.keys().any(|media_type| http::is_json(media_type)) {
-                    encoding.style = Style::Json;
-                }
-                content.into_values().find_map(|media| media.schema)
+fn parameter(parameter: v3::Parameter) -> Parameter {
+    let (place, style) = match &parameter {
+        v3::Parameter::Query { style, .. } => (Place::Query, query_style(style)),
+        v3::Parameter::Path { style, .. } => (Place::Path, path_style(style)),
+        v3::Parameter::Header { .. } => (Place::Header, Style::Simple),
+        v3::Parameter::Cookie { .. } => (Place::Cookie, Style::Form),
+    };
+    let data = parameter.parameter_data();
+    let mut encoding = encoding(style, data.explode == Some(true), &data.extensions);
+    let schema = match data.format {
+        ParameterSchemaOrContent::Schema(schema) => Some(schema),
+        ParameterSchemaOrContent::Content(content) => {
+            if content.keys().any(|media_type| http::is_json(media_type)) {
+                encoding.style = Style::Json;
             }
-        };
-        Parameter {
-            name: data.name,
-            place,
-            description: data.description.unwrap_or_default(),
-            required: data.required,
-            deprecated: data.deprecated == Some(true),
-            encoding,
-            schema: schema.and_then(|it| self.take(it)).unwrap_or_default(),
+            content.into_values().find_map(|media| media.schema)
         }
+    };
+    Parameter {
+        name: data.name,
+        place,
+        description: data.description.unwrap_or_default(),
+        required: data.required,
+        deprecated: data.deprecated == Some(true),
+        encoding,
+        schema: schema.and_then(index).unwrap_or_default(),
     }
+}
 
-    fn content(&mut self, content: v3::Content) -> Vec<Content> {
-        let lower = |(media_type, media): (String, v3::MediaType)| Content {
-            media_type,
-            schema: media.schema.and_then(|schema| self.take(schema)),
-            fields: media.encoding.into_iter().map(field).collect(),
-        };
-        content.into_iter().map(lower).collect()
-    }
+fn content(content: v3::Content) -> Vec<Content> {
+    let lower = |(media_type, media): (String, v3::MediaType)| Content {
+        media_type,
+        schema: media.schema.and_then(index),
+        fields: media.encoding.into_iter().map(field).collect(),
+    };
+    content.into_iter().map(lower).collect()
+}
 
-    fn replies(&mut self, responses: v3::Responses) -> Vec<Reply> {
-        let by_status = responses.responses.into_iter();
-        let by_status = by_status.map(|(status, reply)| (status.to_string(), reply));
-        let default = responses.default.map(|reply| ("default".to_owned(), reply));
-        let lower = |(status, reply): (String, ReferenceOr<v3::Response>)| {
-            let reply = reply.into_item()?;
-            Some(Reply {
-                status,
-                headers: reply.headers.into_keys().collect(),
-                content: self.content(reply.content),
-            })
-        };
-        by_status.chain(default).filter_map(lower).collect()
-    }
+fn replies(responses: v3::Responses) -> Vec<Reply> {
+    let by_status = responses.responses.into_iter();
+    let by_status = by_status.map(|(status, reply)| (status.to_string(), reply));
+    let default = responses.default.map(|reply| ("default".to_owned(), reply));
+    let lower = |(status, reply): (String, ReferenceOr<v3::Response>)| {
+        let reply = reply.into_item()?;
+        Some(Reply {
+            status,
+            headers: reply.headers.into_keys().collect(),
+            content: content(reply.content),
+        })
+    };
+    by_status.chain(default).filter_map(lower).collect()
 }
 
 fn field((name, field): (String, v3::Encoding)) -> (String, Field) {

@@ -1,11 +1,15 @@
 //! The operations under `paths`.
 
+use std::mem;
+
+use rayon::prelude::*;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::fault::Fault;
 use super::resolve::{Object, Resolver};
-use super::schemas::Converter;
-use super::{lenient, lower, upgrade};
+use super::schemas::{Converter, Source};
+use super::{lenient, lower, template, upgrade};
 use crate::diagnostic::Diagnostic;
 use crate::http;
 use crate::spec::model::Operation;
@@ -17,39 +21,51 @@ const METHODS: [&str; 9] = [
 /// Stands for the methods of a path that cannot be read.
 const ANY_METHOD: &str = "*";
 
+/// An operation whose schemas are yet to be converted.
+struct Outline<'a> {
+    operation: Operation,
+    schemas: Result<Vec<Source<'a>>, Fault>,
+    origin: &'a Value,
+}
+
 /// Each operation, and its fault if it is broken.
 pub(super) fn all<'a>(
     root: &Object<'a>,
-    resolver: &Resolver<'a>,
-    schemas: &mut Converter<'a>,
+    resolver: &'a Resolver<'a>,
+    converter: &mut Converter<'a>,
 ) -> Result<Vec<(Operation, Option<Fault>)>, Diagnostic> {
     let paths = resolver.members(root.get("paths")).map_err(|fault| {
         Diagnostic::new(fault.within("`paths`").cause)
             .help("It maps each path, such as `/orders`, to its operations.")
     })?;
-    let mut operations = Vec::new();
-    for (key, item) in paths {
-        if key.starts_with("x-") || item.is_null() {
-            continue;
-        }
+    let mut paths = Vec::from_iter(paths);
+    paths.retain(|(key, item)| !key.starts_with("x-") && !item.is_null());
+    let of_path = |&(key, item): &(&str, &'a Value)| {
         let path = format!("/{}", key.trim().strip_prefix('/').unwrap_or(key.trim()));
-        let item = match resolver.follow(item) {
-            Ok(item) => item,
-            Err(fault) => {
-                operations.push(broken(ANY_METHOD, &path, Default::default(), fault));
-                continue;
+        match &resolver.follow(item) {
+            Ok(item) => {
+                let context = upgrade::Context {
+                    root,
+                    item,
+                    resolver,
+                };
+                Vec::from_iter(methods(item).map(|(method, it)| read(method, &path, it, context)))
             }
-        };
-        for (method, value) in methods(&item) {
-            let context = upgrade::Context {
-                root,
-                item: &item,
-                resolver,
-            };
-            operations.push(read(method, &path, value, context, schemas));
+            Err(fault) => vec![broken(
+                ANY_METHOD,
+                &path,
+                Default::default(),
+                fault.clone(),
+                item,
+            )],
         }
-    }
-    Ok(operations)
+    };
+    let outlines: Vec<_> = paths.par_iter().flat_map_iter(of_path).collect();
+    // Shared schemas get their names in the order of their first use, so this is not parallel.
+    Ok(outlines
+        .into_iter()
+        .map(|it| it.complete(converter))
+        .collect())
 }
 
 fn methods<'a>(item: &Object<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> + use<'a> {
@@ -62,34 +78,78 @@ fn methods<'a>(item: &Object<'a>) -> impl Iterator<Item = (&'a str, &'a Value)> 
 fn read<'a>(
     method: &str,
     path: &str,
-    value: &'a Value,
+    origin: &'a Value,
     context: upgrade::Context<'_, 'a>,
-    schemas: &mut Converter<'a>,
-) -> (Operation, Option<Fault>) {
-    let object = match context.resolver.follow(value) {
+) -> Outline<'a> {
+    let object = match context.resolver.follow(origin) {
         Ok(object) => object,
-        Err(fault) => return broken(method, path, Default::default(), fault),
+        Err(fault) => return broken(method, path, Default::default(), fault, origin),
     };
-    let lowered = match http::is_token(method) {
-        true => upgrade::operation(&object, context, schemas)
-            .and_then(|upgraded| lower::operation(method, path, upgraded)),
+    let upgraded = match http::is_token(method) {
+        true => upgrade::operation(&object, context),
         false => Err(Fault::new("its method is not a valid HTTP method")),
     };
-    match lowered {
-        Ok(operation) => (operation, None),
-        Err(fault) => {
-            let heading = upgrade::heading(&object, context.item);
-            broken(method, path, heading, fault.at(value))
-        }
+    match upgraded {
+        Ok(upgraded) => Outline {
+            operation: lower::operation(method, path, upgraded.operation),
+            schemas: Ok(upgraded.schemas),
+            origin,
+        },
+        Err(fault) => broken(
+            method,
+            path,
+            upgrade::heading(&object, context.item),
+            fault,
+            origin,
+        ),
     }
 }
 
-fn broken(
+fn broken<'a>(
     method: &str,
     path: &str,
     heading: openapiv3::Operation,
     fault: Fault,
-) -> (Operation, Option<Fault>) {
-    let operation = lower::described(method, path, heading, Err(fault.cause.clone()));
-    (operation, Some(fault))
+    origin: &'a Value,
+) -> Outline<'a> {
+    Outline {
+        operation: lower::described(method, path, heading, Err(fault.cause.clone())),
+        schemas: Err(fault),
+        origin,
+    }
+}
+
+impl<'a> Outline<'a> {
+    fn complete(self, converter: &mut Converter<'a>) -> (Operation, Option<Fault>) {
+        let mut operation = self.operation;
+        let completed = self.schemas.and_then(|sources| {
+            let schemas = sources.into_iter().map(|it| converter.convert_source(it));
+            fill_in(&mut operation, schemas.collect()).map_err(Fault::new)
+        });
+        let fault = completed.err().map(|fault| fault.at(self.origin));
+        if let Some(fault) = &fault {
+            operation.signature = Err(fault.cause.clone());
+        }
+        (operation, fault)
+    }
+}
+
+/// Puts each schema in the place of its index, and fits the parameters to the path.
+fn fill_in(operation: &mut Operation, mut schemas: Vec<Value>) -> Result<(), String> {
+    let signature = operation.signature.as_mut().map_err(|it| it.clone())?;
+    let body = signature.body.iter_mut().flat_map(|it| &mut it.content);
+    let replies = signature.replies.iter_mut().flat_map(|it| &mut it.content);
+    let contents = body.chain(replies).filter_map(|it| it.schema.as_mut());
+    let parameters = signature.parameters.iter_mut().map(|it| &mut it.schema);
+    for slot in parameters.chain(contents) {
+        let schema = usize::deserialize(&*slot)
+            .ok()
+            .and_then(|at| schemas.get_mut(at));
+        *slot = schema.map(Value::take).unwrap_or_default();
+    }
+    let parameters = mem::take(&mut signature.parameters);
+    let (path, parameters) = template::fit(&operation.method, &operation.path, parameters)?;
+    signature.path = Some(path).filter(|fitted| *fitted != operation.path);
+    signature.parameters = parameters;
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! Follows `$ref`.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
-use super::fault::Fault;
+use super::fault::{Address, Fault};
 use super::lenient;
 use crate::spec::load::Spec;
 
@@ -17,7 +17,7 @@ pub(super) const MAX_HOPS: usize = 64;
 pub(super) struct Resolver<'a> {
     pub(super) spec: &'a Spec,
     /// What JSON Schema can name other than by a pointer from the root. `None` if it is ambiguous.
-    aliases: OnceCell<HashMap<String, Option<&'a Value>>>,
+    aliases: OnceLock<HashMap<String, Option<&'a Value>>>,
 }
 
 /// A mapping with its references followed. What stands beside a `$ref` overrides its target.
@@ -32,7 +32,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn new(spec: &'a Spec) -> Self {
         Self {
             spec,
-            aliases: OnceCell::new(),
+            aliases: OnceLock::new(),
         }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Object<'a> {
     }
 
     pub(super) fn fault(&self, cause: impl Into<String>) -> Fault {
-        let at = self.target.map(std::ptr::from_ref);
+        let at = self.target.map(Address::of);
         Fault {
             at,
             ..Fault::new(cause)

@@ -12,9 +12,8 @@ mod values;
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
-use std::ptr;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::fault::{Address, Fault};
 use super::resolve::{MAX_HOPS, Resolver};
@@ -33,6 +32,18 @@ enum Role {
     Base,
     /// The base of one of the branches of its own union, so it must leave that union out.
     Parent,
+}
+
+/// What the spec says about a parameter, a body or a reply.
+pub(super) enum Source<'a> {
+    Schema(&'a Value),
+    /// Nothing, about a parameter.
+    Text,
+    /// Swagger's form fields, each of which is a parameter.
+    Form {
+        properties: Vec<(String, &'a Value)>,
+        required: Vec<String>,
+    },
 }
 
 /// Converts schemas one by one, and collects those that they refer to.
@@ -67,6 +78,23 @@ impl<'a> Converter<'a> {
 
     pub(super) fn convert(&mut self, schema: &'a Value) -> Value {
         self.schema(schema, Context::root(schema, Role::Whole))
+    }
+
+    pub(super) fn convert_source(&mut self, source: Source<'a>) -> Value {
+        match source {
+            Source::Schema(schema) => self.convert(schema),
+            Source::Text => json!({"type": "string"}),
+            Source::Form {
+                properties,
+                required,
+            } => {
+                let properties = properties
+                    .into_iter()
+                    .map(|(name, it)| (name, self.convert(it)));
+                let properties = Value::from_iter(properties);
+                json!({"type": "object", "properties": properties, "required": required})
+            }
+        }
     }
 
     /// The shared schemas. Each of `operations` that needs one that is missing becomes broken.
@@ -116,22 +144,18 @@ impl<'a> Converter<'a> {
     }
 
     fn is_branch_of(&mut self, union: &'a Value, schema: &'a Value) -> bool {
-        let branches = self
-            .branches
-            .entry(ptr::from_ref(union))
-            .or_insert_with(|| {
-                let targets =
-                    compose::branches(union).filter_map(|b| referred_to(b, self.resolver));
-                targets.map(ptr::from_ref).collect()
-            });
-        branches.contains(&ptr::from_ref(schema))
+        let branches = self.branches.entry(Address::of(union)).or_insert_with(|| {
+            let targets = compose::branches(union).filter_map(|b| referred_to(b, self.resolver));
+            targets.map(Address::of).collect()
+        });
+        branches.contains(&Address::of(schema))
     }
 
     /// The `$ref` of `schema` in `role`, which is converted later unless it was shared before.
     fn share(&mut self, schema: &'a Value, hint: String, role: Role) -> Value {
         let name = self
             .shared
-            .entry((ptr::from_ref(schema), role))
+            .entry((Address::of(schema), role))
             .or_insert_with(|| {
                 let name = match role {
                     Role::Whole => self.names.unique(&hint),

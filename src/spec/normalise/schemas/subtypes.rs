@@ -89,7 +89,7 @@ impl<'a> Family<'a> {
                 .filter_map(|part| referred_to(part, resolver));
             for parent in parents {
                 children
-                    .entry(ptr::from_ref(parent))
+                    .entry(Address::of(parent))
                     .or_default()
                     .push((*name, *schema));
             }
@@ -111,7 +111,7 @@ impl<'a> Family<'a> {
                 None => (names::hint(reference), target(resolver, reference).ok()),
             };
             if let Some(schema) = schema.filter(|schema| !ptr::eq(*schema, base)) {
-                let entry = found.entry(ptr::from_ref(schema));
+                let entry = found.entry(Address::of(schema));
                 let subtype = entry.or_insert(Subtype::new(name, schema));
                 subtype.tags.push(tag.to_owned());
             }
@@ -123,11 +123,10 @@ impl<'a> Family<'a> {
         let mut found = IndexMap::new();
         let mut waiting = vec![base];
         while let Some(parent) = waiting.pop().filter(|_| found.len() <= MAX_SUBTYPES) {
-            let children = self.children.get(&ptr::from_ref(parent));
+            let children = self.children.get(&Address::of(parent));
             for &(name, schema) in children.into_iter().flatten() {
                 let subtype = Subtype::new(name.to_owned(), schema);
-                if !ptr::eq(schema, base) && found.insert(ptr::from_ref(schema), subtype).is_none()
-                {
+                if !ptr::eq(schema, base) && found.insert(Address::of(schema), subtype).is_none() {
                     waiting.push(schema);
                 }
             }

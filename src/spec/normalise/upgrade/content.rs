@@ -6,8 +6,9 @@ use super::{Upgrader, parameter};
 use crate::spec::normalise::fault::Fault;
 use crate::spec::normalise::lenient;
 use crate::spec::normalise::resolve::Object;
+use crate::spec::normalise::schemas::Source;
 
-impl<'a> Upgrader<'_, 'a> {
+impl<'a> Upgrader<'a> {
     /// Null for a body without content.
     pub(super) fn body(&mut self, value: &'a Value) -> Result<Value, Fault> {
         let body = self.resolver.follow(value)?;
@@ -61,7 +62,7 @@ impl<'a> Upgrader<'_, 'a> {
             });
             let mut upgraded = json!({"encoding": Value::from_iter(fields)});
             if with_schemas && media.has("schema") {
-                upgraded["schema"] = self.schema(media.get("schema"));
+                upgraded["schema"] = self.set_aside(Source::Schema(media.get("schema")));
             }
             content.insert(media_type.trim().to_owned(), upgraded);
         }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::fault::Fault;
 use super::resolve::{Object, Resolver};
-use super::schemas::Converter;
+use super::schemas::Source;
 use super::{lenient, security, servers};
 
 /// A [`crate::contract::Style`] that 3.0 lacks, or lacks in that place.
@@ -27,9 +27,9 @@ pub(super) const MULTI_SEGMENT: &str = "x-multi-segment";
 pub(super) const LONG_RUNNING: &str = "x-ms-long-running-operation";
 
 /// An operation in which each schema is a `$ref` whose text is an index of `schemas`.
-pub(super) struct Upgraded {
+pub(super) struct Upgraded<'a> {
     pub(super) operation: openapiv3::Operation,
-    pub(super) schemas: Vec<Value>,
+    pub(super) schemas: Vec<Source<'a>>,
 }
 
 /// What an operation inherits from.
@@ -37,27 +37,24 @@ pub(super) struct Upgraded {
 pub(super) struct Context<'r, 'a> {
     pub(super) root: &'r Object<'a>,
     pub(super) item: &'r Object<'a>,
-    pub(super) resolver: &'r Resolver<'a>,
+    pub(super) resolver: &'a Resolver<'a>,
 }
 
-struct Upgrader<'r, 'a> {
-    resolver: &'r Resolver<'a>,
-    converter: &'r mut Converter<'a>,
-    schemas: Vec<Value>,
+struct Upgrader<'a> {
+    resolver: &'a Resolver<'a>,
+    schemas: Vec<Source<'a>>,
 }
 
 pub(super) fn operation<'a>(
     operation: &Object<'a>,
     context: Context<'_, 'a>,
-    converter: &mut Converter<'a>,
-) -> Result<Upgraded, Fault> {
+) -> Result<Upgraded<'a>, Fault> {
     let inherited = |key| match operation.get(key) {
         Value::Null => context.root.get(key),
         own => own,
     };
     let mut upgrader = Upgrader {
         resolver: context.resolver,
-        converter,
         schemas: Vec::new(),
     };
     let declared = declared_parameters([context.item, operation], context.resolver)?;
@@ -148,14 +145,9 @@ fn blame(error: &serde_json::Error, declared: &[Object<'_>], upgraded: &Value) -
     }
 }
 
-impl<'a> Upgrader<'_, 'a> {
-    /// Converts a schema of the spec, and gives what stands in for it.
-    fn schema(&mut self, schema: &'a Value) -> Value {
-        let converted = self.converter.convert(schema);
-        self.set_aside(converted)
-    }
-
-    fn set_aside(&mut self, schema: Value) -> Value {
+impl<'a> Upgrader<'a> {
+    /// Gives what stands in for the schema.
+    fn set_aside(&mut self, schema: Source<'a>) -> Value {
         self.schemas.push(schema);
         json!({"$ref": (self.schemas.len() - 1).to_string()})
     }

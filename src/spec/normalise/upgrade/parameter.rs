@@ -8,6 +8,7 @@ use crate::http::{self, FORM};
 use crate::spec::normalise::fault::Fault;
 use crate::spec::normalise::lenient;
 use crate::spec::normalise::resolve::Object;
+use crate::spec::normalise::schemas::Source;
 
 /// The value of `in`, in lower case.
 pub(super) fn location(parameter: &Object<'_>) -> String {
@@ -20,7 +21,7 @@ pub(super) fn fault(parameter: &Object<'_>, cause: String) -> Fault {
     fault.within(format_args!("the parameter `{name}`"))
 }
 
-impl<'a> Upgrader<'_, 'a> {
+impl<'a> Upgrader<'a> {
     pub(super) fn parameter(&mut self, parameter: &Object<'a>) -> Result<Value, Fault> {
         let name = parameter.text("name");
         let name = name.ok_or_else(|| parameter.fault("a parameter has no name"))?;
@@ -46,10 +47,8 @@ impl<'a> Upgrader<'_, 'a> {
             // Swagger writes the schema's keywords into the parameter itself.
             None => (parameter.target).filter(|_| parameter.has("type") || parameter.has("enum")),
         };
-        let schema = match schema.filter(|schema| !schema.is_null()) {
-            Some(schema) => self.schema(schema),
-            None => self.set_aside(json!({"type": "string"})),
-        };
+        let schema = schema.filter(|schema| !schema.is_null());
+        let schema = self.set_aside(schema.map_or(Source::Text, Source::Schema));
         match content {
             Some((media_type, _)) => upgraded["content"] = json!({media_type: {"schema": schema}}),
             None => upgraded["schema"] = schema,

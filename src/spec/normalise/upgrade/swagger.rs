@@ -8,6 +8,7 @@ use crate::http::{self, FORM, JSON, MULTIPART};
 use crate::spec::normalise::fault::Fault;
 use crate::spec::normalise::lenient;
 use crate::spec::normalise::resolve::Object;
+use crate::spec::normalise::schemas::{Converter, Source};
 
 /// Whether a parameter describes the body, or a field of it.
 pub(super) fn is_payload(parameter: &Object<'_>) -> bool {
@@ -33,7 +34,7 @@ pub(super) fn sendable(mut parameters: Vec<Object<'_>>) -> Result<Vec<Object<'_>
     Ok(parameters)
 }
 
-impl<'a> Upgrader<'_, 'a> {
+impl<'a> Upgrader<'a> {
     /// `schema` under each of `consumes` or `produces`, or as JSON if none is listed.
     pub(super) fn swagger_content(
         &mut self,
@@ -42,7 +43,8 @@ impl<'a> Upgrader<'_, 'a> {
     ) -> Map<String, Value> {
         let mut listed = lenient::texts(media_types);
         listed.extend(listed.is_empty().then(|| JSON.to_owned()));
-        let mut media = || json!({"schema": schema.map(|schema| self.schema(schema))});
+        let mut media =
+            || json!({"schema": schema.map(|schema| self.set_aside(Source::Schema(schema)))});
         listed.into_iter().map(|it| (it, media())).collect()
     }
 
@@ -72,25 +74,28 @@ impl<'a> Upgrader<'_, 'a> {
     }
 
     fn form(&mut self, fields: &[&Object<'a>], mut is_multipart: bool) -> Value {
-        let (mut properties, mut encodings, mut required) = (Map::new(), Map::new(), Vec::new());
+        let (mut properties, mut encodings, mut required) = (Vec::new(), Map::new(), Vec::new());
         for field in fields {
             let Some((name, keywords)) = field.text("name").zip(field.target) else {
                 continue;
             };
             let schema = keywords.get("schema").unwrap_or(keywords);
-            let schema = self.converter.convert(schema);
-            let is_file = schema["format"] == "binary" || schema["items"]["format"] == "binary";
+            let plain = Converter::new(self.resolver).convert(schema);
+            let is_file = plain["format"] == "binary" || plain["items"]["format"] == "binary";
             let encoding = parameter::field(field);
             if !is_file && encoding != json!({"contentType": null}) {
                 encodings.insert(name.clone(), encoding);
             }
             is_multipart |= is_file;
             required.extend(field.says("required").then(|| name.clone()));
-            properties.insert(name, schema);
+            properties.push((name, schema));
         }
         let media_type = if is_multipart { MULTIPART } else { FORM };
-        let schema = json!({"type": "object", "properties": properties, "required": required});
-        let media = json!({"schema": self.set_aside(schema), "encoding": encodings});
-        json!({"required": !required.is_empty(), "content": {media_type: media}})
+        let is_required = !required.is_empty();
+        let schema = self.set_aside(Source::Form {
+            properties,
+            required,
+        });
+        json!({"required": is_required, "content": {media_type: {"schema": schema, "encoding": encodings}}})
     }
 }
