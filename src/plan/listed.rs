@@ -35,8 +35,7 @@ impl<'a> Listed<'a> {
         let needs = Needs {
             search: searched,
             writes: plan.tools.iter().any(|tool| tool.access != Access::Read),
-            edits: (plan.tools.iter().flat_map(|tool| &tool.definition.update))
-                .any(|it| it.edit.is_some()),
+            edits: plan.service.has_edits,
             lists: searched || tools.iter().any(|tool| tool.search.lists),
             batches: tools
                 .iter()

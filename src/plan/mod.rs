@@ -102,6 +102,8 @@ pub fn plan(
 
     let mut tools: Vec<Tool> = drafts.into_iter().map(|draft| draft.tool).collect();
     output::resources::link(api, &mut tools);
+    let mut updates = tools.iter().flat_map(|tool| &tool.definition.update);
+    service.has_edits = updates.any(|update| update.edit.is_some());
     (tools.par_iter_mut()).for_each(|tool| tool.search = search::entry(api, tool));
     id_sources::link(api, &mut tools);
     let arguments = tools

@@ -38,6 +38,9 @@ pub struct Service {
     pub caller_credential_header: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub listing: Listing,
+    /// `edit_resource` can change something.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_edits: bool,
     pub limits: Limits,
     #[serde(skip_serializing_if = "is_default")]
     pub redaction: Redaction,

@@ -6,6 +6,7 @@ use super::Origin;
 use super::editing::Editing;
 use super::engine::Engine;
 use crate::contract::{Access, REDACTED};
+use crate::fingerprint::Fingerprint;
 use crate::idempotency::Batch;
 use crate::outcome::{Arguments, Failure, Outcome, Success};
 use crate::registry::{Entry, Kind};
@@ -26,6 +27,8 @@ pub(super) struct Call {
     pub chosen_key: Option<String>,
     /// Query parameters that a link to the next page has, and the spec does not know.
     pub extra_query: Vec<(String, String)>,
+    /// For an item of a batch, the request that the question about the batch showed.
+    pub confirmed_request: Option<Fingerprint>,
     /// For an edit in a batch, the old values that the question about the batch showed.
     pub confirmed_values: Option<String>,
     /// The secrets of this call alone: its secret arguments, and the caller's own credential.
@@ -48,6 +51,7 @@ impl Call {
             batch: None,
             chosen_key: None,
             extra_query: Vec::new(),
+            confirmed_request: None,
             confirmed_values: None,
             secrets,
             editing: None,

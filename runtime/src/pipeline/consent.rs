@@ -118,6 +118,18 @@ async fn obtain_from(
                  sent. Tell the user to use a client that supports elicitation.",
             ));
         }
+        // Hooks run again when an item's turn comes, and may then decide otherwise.
+        Consent::Inherited(_)
+            if call
+                .confirmed_request
+                .as_ref()
+                .is_some_and(|it| *it != subject) =>
+        {
+            return Err(Failure::new(
+                ErrorCode::Conflict,
+                "This is no longer the request that the user agreed to. Nothing was sent.",
+            ));
+        }
         Consent::Inherited(channel) => return conclude(*channel, Verdict::Yes, trail),
         Consent::Ask(person) => {
             let verdict = ask(call, &**person, &preview(call, task).await?).await;

@@ -1,5 +1,6 @@
 //! The guards, in their order. Every way to a tool leads through [`execute`]: a direct call, a
 //! relayed one, a resource, a long job, and each step of a hook, a hand-written tool or a built-in.
+//! A job's polls are part of the call that began it.
 
 use super::controls::Controls;
 use super::jobs::{self, Handle};

@@ -6,6 +6,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use super::editing::{self, Edited};
+use super::jobs::Ended;
 use super::repeats::{self, SendPermit};
 use super::reply::Extent;
 use super::{Call, Status, Trail, hooks, jobs, write_back};
@@ -126,20 +127,18 @@ impl Request {
         let (definition, has_secrets) = (&call.tool.definition, self.has_secrets);
         let exchange = Box::pin(self.send(call, &permit, trail)).await;
         let mut extent = Extent::Whole;
-        let outcome = match &exchange.result {
+        let ended = match &exchange.result {
             Ok(reply) if definition.policy.background.is_some() => {
-                Box::pin(jobs::outcome_of(call, reply)).await
+                Box::pin(jobs::outcome_of(call, reply, subject.as_ref())).await
             }
             Ok(reply) => {
                 extent = call.extent(reply, permit.stores_outcome(), has_secrets);
-                Some(
-                    call.shape(reply, definition, extent, subject.as_ref())
-                        .await,
-                )
+                let shaping = call.shape(reply, definition, extent, subject.as_ref());
+                Some(shaping.await.into())
             }
-            Err(failure) => Some(Err(failure.clone())),
+            Err(failure) => Some(Err(failure.clone()).into()),
         };
-        let Some(outcome) = outcome else {
+        let Some(Ended { outcome, resource }) = ended else {
             let stopped = Err(jobs::interrupted(call.access()));
             let _ = permit.settle(Effect::Unknown, stopped).await;
             return jobs::left_running(call);
@@ -156,10 +155,15 @@ impl Request {
             return Ok(Status::Done(success));
         }
         let success = Box::pin(hooks::after(call, success)).await?;
-        if !call.is_shown() {
+        let shown = match definition.policy.background {
+            Some(_) => resource.as_ref(),
+            None => trail.reply.as_ref(),
+        };
+        // A job's result is cut later, unless it is a resource: only here is its reply at hand.
+        if call.origin.depth > 0 || (call.job.is_some() && resource.is_none()) {
             return Ok(Status::Done(success));
         }
-        let source = trail.reply.as_ref().zip(subject.as_ref());
+        let source = shown.zip(subject.as_ref());
         Ok(Status::Done(call.fit_from(success, source).await))
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Map, Value, json};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 use super::Call;
 use crate::contract::Access;
@@ -40,26 +40,24 @@ pub(super) async fn name(call: &Call, arguments: &Arguments, deadline: Instant) 
     if tool.declaration.access != Access::Read || deadline <= Instant::now() {
         return None;
     }
-    let bound = &tool.definition.request.bound;
-    let ids = reader
-        .arguments
-        .iter()
-        .filter(|(its, _)| !bound.contains_key(its));
-    let ids = ids.filter_map(|(its, ours)| Some((its.clone(), arguments.get(ours)?.clone())));
-    let ids = ids.collect();
-    // The read is cancelled rather than dropped, so that it leaves its audit line.
-    let (mut reading, cancel) = (call.clone(), call.origin.cancel.child_token());
-    reading.origin.cancel = cancel.clone();
-    let mut read = std::pin::pin!(reading.read_step(tool, ids));
-    let read = tokio::select! {
-        read = &mut read => read,
-        () = sleep_until(deadline) => {
-            cancel.cancel();
-            read.await
-        }
-    };
-    let (shown, _) = read.ok()?;
+    let read = call
+        .step(tool)
+        .ok()?
+        .read_until(reader_arguments(call, arguments), deadline);
+    let (shown, _) = read.await.ok()?;
     (1..=MAX_DEPTH).find_map(|depth| label_at(shown.data.as_object()?, depth))
+}
+
+/// The arguments for the GET of the path that `call` acts on.
+pub(super) fn reader_arguments(call: &Call, arguments: &Arguments) -> Arguments {
+    let pairs = call
+        .tool
+        .definition
+        .reader
+        .iter()
+        .flat_map(|it| &it.arguments);
+    let given = |(its, ours): &(String, String)| Some((its.clone(), arguments.get(ours)?.clone()));
+    pairs.filter_map(given).collect()
 }
 
 /// The field stays within its parents, so that an owner's name cannot pass for the thing's own.

@@ -3,7 +3,7 @@
 mod built_in;
 mod custom;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use custom::CustomTools;
@@ -215,29 +215,19 @@ impl Registry {
         reader.switched_on.then_some(reader)
     }
 
-    /// Judges by the routes alone, so that a large server parses no definition to list its tools.
-    fn may_edit(&self) -> bool {
-        let paths = |method| {
-            self.tools()
-                .filter_map(move |it| it.route.strip_prefix(method))
-        };
-        let read: HashSet<_> = paths("GET ").collect();
-        paths("PUT ")
-            .chain(paths("PATCH "))
-            .any(|path| read.contains(path))
-    }
-
     fn needs(&self, listed: &[&Declaration], search: bool) -> Needs {
         let entries = || listed.iter().filter_map(|tool| self.entry(tool.name).ok());
         let has_steps =
             |entry: &Entry| entry.kind == Kind::Custom && entry.declaration.access > Access::Read;
+        let writes = self.tools().any(|tool| tool.access > Access::Read);
         Needs {
             search,
-            writes: self.tools().any(|tool| tool.access > Access::Read),
+            writes,
             lists: search || listed.iter().any(|it| self.catalog.search_entry(it).lists),
             jobs: entries().any(|it| it.definition.policy.background.is_some() || has_steps(&it)),
             edits: if search {
-                self.may_edit()
+                // A large server parses no definition to list its tools.
+                self.catalog.service.has_edits && writes
             } else {
                 entries().any(|entry| self.reader_for_edits(&entry).is_some())
             },

@@ -13,7 +13,7 @@ use super::credentials::{Proof, Stamp, remember, set_parameter};
 use super::oauth::Token;
 use super::prepared::Prepared;
 use super::timeouts::Timeouts;
-use super::transport::{Fault, Outgoing, Transport};
+use super::transport::{Fault, Outgoing, Stage, Transport};
 use super::{RequestHook, Sending};
 use crate::contract::{Access, KeyPlace};
 use crate::outcome::{ErrorCode, Failure};
@@ -141,6 +141,14 @@ impl<'a> Sender<'a> {
                 },
                 Err(fault) => return done.ok_or(fault),
             };
+            if done.is_some() && reply.status == StatusCode::UNAUTHORIZED {
+                // A gateway may have answered in the API's place.
+                let message = "The request was redirected to a place that asks to sign in.";
+                return Err(Fault {
+                    failure: Failure::new(ErrorCode::Unauthorized, message),
+                    stage: Stage::Unanswered,
+                });
+            }
             let Some(next) = self.redirected(&request, &reply, done.is_some()) else {
                 return Ok(done.filter(|_| !reply.status.is_success()).unwrap_or(reply));
             };

@@ -55,6 +55,35 @@ const FIELDS: &[&str] = &[
     "instancepath",
 ];
 
+/// How a long job is getting on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum JobState {
+    Unfinished,
+    Done,
+    Failed,
+    Cancelled,
+}
+
+#[rustfmt::skip]
+const JOB_STATES: &[(JobState, &[&str])] = &[
+    (JobState::Unfinished, &[
+        "accepted", "cancelling", "in progress", "in queue", "not started", "pending", "processing",
+        "queued", "running", "scheduled", "started", "submitted", "waiting", "working",
+    ]),
+    (JobState::Done, &[
+        "complete", "completed", "done", "finished", "ok", "ready", "succeeded", "success",
+        "successful",
+    ]),
+    (JobState::Failed, &["aborted", "errored"]),
+    (JobState::Cancelled, &["canceled", "cancelled"]),
+];
+
+pub fn job_state(text: &str) -> Option<JobState> {
+    let known = JOB_STATES.iter().find(|(_, states)| is_any(text, states));
+    let has_failed = || is_error_status(text) || is_failed_status(text);
+    (known.map(|(state, _)| *state)).or_else(|| has_failed().then_some(JobState::Failed))
+}
+
 /// `None` for a member that holds data.
 pub fn role(name: &str) -> Option<Role> {
     let known = ROLES.iter().find(|(_, names)| is_any(name, names));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{NOT_SHOWN, framed, json_len, lines};
+use super::{Lines, framed, json_len};
 
 /// Shows every request whole, or gives nothing if they are too many for that.
 pub(crate) fn preview_each(
@@ -13,9 +13,12 @@ pub(crate) fn preview_each(
 ) -> Option<String> {
     let mut requests = requests.to_vec();
     let of = |requests: &[Value]| {
-        let lines = listed(requests)?;
+        let lines = Lines {
+            shown: listed(requests)?,
+            is_cut: false,
+        };
         let subject = format!("{tool}, {} times", requests.len());
-        (json_len(&lines) <= room)
+        (json_len(&lines.shown) <= room)
             .then(|| framed(&subject, description, "send these requests", &lines))
     };
     of(&requests).or_else(|| {
@@ -29,11 +32,9 @@ pub(crate) fn preview_each(
 
 /// What all of them share comes first, and only once.
 fn listed(requests: &[Value]) -> Option<Vec<String>> {
-    let all: Vec<_> = requests.iter().map(|it| lines(it, usize::MAX)).collect();
-    let is_target = |line: &String| line.starts_with("target.");
-    if (all.iter().flatten()).any(|line| line.contains(NOT_SHOWN) && !is_target(line)) {
-        return None;
-    }
+    let whole = |request| Some(Lines::of(request, usize::MAX)).filter(|it| !it.is_cut);
+    let all = requests.iter().map(|it| Some(whole(it)?.shown));
+    let all: Vec<_> = all.collect::<Option<_>>()?;
     let is_shared = |line: &String| all.iter().all(|lines| lines.contains(line));
     let mut shared = all.first()?.clone();
     shared.retain(is_shared);

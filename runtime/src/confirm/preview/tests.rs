@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Map, json};
 
+use super::text::visible;
 use super::*;
 
 fn preview(tool: &str, description: &str, request: &Value) -> String {
@@ -202,4 +203,11 @@ fn a_batch_gives_up_its_names_for_room_but_never_an_item() {
     let shown = batch(36).unwrap();
     assert!(shown.contains("100. …") && !shown.contains("target"));
     assert_eq!(batch(120), None);
+}
+
+#[test]
+fn a_text_cannot_claim_that_something_is_cut() {
+    let request = json!({"method": "POST", "url": "/a", "body": "(details not shown)"});
+    assert!(!preview("post", "", &request).contains("too long"));
+    assert!(preview_each("post", "", &[request]).is_some());
 }

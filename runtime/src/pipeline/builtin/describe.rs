@@ -92,7 +92,10 @@ fn find<'a>(mut schema: &'a Value, path: &str, shared: &'a Schemas) -> Result<&'
         let properties = View::of_elements([schema], shared).properties();
         let ways = (properties.iter())
             .filter_map(|(name, said)| Some((*said.first()?, field_path::follow(rest, name)?)));
-        (schema, rest) = ways.min_by_key(|(_, deeper)| deeper.len()).ok_or_else(|| {
+        // As in an edit, a way through several members wins over a name with dots.
+        let has_members = |it| !View::of_elements([it], shared).properties().is_empty();
+        let ways = ways.filter(|(member, deeper)| deeper.is_empty() || has_members(member));
+        (schema, rest) = ways.max_by_key(|(_, deeper)| deeper.len()).ok_or_else(|| {
             let known = properties.keys().copied();
             Failure::invalid_arguments(unknown("argument", &step.name(), known))
         })?;

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::offload::{MAX_INLINE_BYTES, offload};
 use super::request::Request;
-use super::{Call, Consent, Question, Task, hooks, write_back};
+use super::{Call, Consent, Question, Task, hooks, target, write_back};
 use crate::contract::BuiltIn;
 use crate::edit::{self, Edit, Plan, Resource};
 use crate::fingerprint::store_key;
@@ -160,15 +160,8 @@ impl Editing {
     }
 
     async fn read(&self, call: &Call, arguments: &Arguments) -> Result<(Success, Reply), Failure> {
-        let pairs = self
-            .target
-            .definition
-            .reader
-            .iter()
-            .flat_map(|it| &it.arguments);
-        let given =
-            |(own, twin): &(String, String)| Some((own.clone(), arguments.get(twin)?.clone()));
-        let read = call.read_step(Arc::clone(&self.reader), pairs.filter_map(given).collect());
+        let step = call.step(Arc::clone(&self.reader))?;
+        let read = step.read(target::reader_arguments(call, arguments));
         let (shown, reply) = read.await.map_err(|mut failure| {
             failure.message += " That was the read before the edit, so nothing was changed.";
             failure

@@ -48,7 +48,7 @@ impl Context {
         let (name, access) = (tool.declaration.name, tool.declaration.access);
         let tool = self.call.engine.registry.entry(name)?;
         let success = match &self.steps {
-            _ if access == Access::Read => self.call.read_step(tool, arguments).await?.0,
+            _ if access == Access::Read => self.call.step(tool)?.read(arguments).await?.0,
             Some(steps) if access <= self.call.access() => {
                 let written = steps.write(tool, arguments).await;
                 written.map_err(|mut failure| {

@@ -9,14 +9,14 @@ use url::Url;
 use super::record::{State, Target, Watch};
 use super::shape::shaped_by_both;
 use super::verdict::{self, Verdict};
-use super::watch::{background, location, rule, watch_for};
+use super::watch::{location, rule, watch_for};
 use super::worker;
-use crate::contract::Definition;
+use crate::contract::{Access, Definition};
 use crate::outcome::{ErrorCode, Failure, Outcome, Success};
 use crate::pipeline::reply::MAX_RECORDED_BYTES;
 use crate::pipeline::{Call, hooks};
 use crate::reply::Reply;
-use crate::response::{effect_of, json_of, reports_error};
+use crate::response::{Subject, effect_of, json_of, reports_error};
 use crate::upstream;
 use crate::validation;
 
@@ -30,38 +30,55 @@ const UNCLEAR: &str = "The job may not have ended: look at its state.";
 /// A job may not show at once after it was accepted.
 const TIME_TO_APPEAR: Duration = Duration::from_secs(10);
 
-/// What came of a request, once any job that its reply announces has ended.
-///
+/// What came of a request, once any job that it began has ended.
+pub(in crate::pipeline) struct Ended {
+    pub outcome: Outcome,
+    /// The reply behind it, if that shows the resource and not the job.
+    pub resource: Option<Reply>,
+}
+
+impl From<Outcome> for Ended {
+    fn from(outcome: Outcome) -> Self {
+        let resource = None;
+        Self { outcome, resource }
+    }
+}
+
 /// Gives nothing if the job is cancelled or the server closes first.
-pub(in crate::pipeline) async fn outcome_of(call: &Call, reply: &Reply) -> Option<Outcome> {
+pub(in crate::pipeline) async fn outcome_of(
+    call: &Call,
+    reply: &Reply,
+    subject: Option<&Subject>,
+) -> Option<Ended> {
     const ACCEPTED: &str = "The API has accepted this, and may not have finished it yet.";
-    match watch_for(call, reply) {
-        Some(_) if effect_of(reply, &call.tool.definition).is_some() => {
-            Some(own(call, reply).await)
-        }
+    let definition = &call.tool.definition;
+    match watch_for(call, reply).filter(|_| effect_of(reply, definition).is_none()) {
         Some(watch) => {
             // Without its record, the job's outcome is unknown after a restart.
             if !watch.is_secret(call) {
                 worker::note(call, State::Polling(watch.clone())).await;
             }
-            Box::pin(follow(call, watch, Some(reply))).await
+            Box::pin(follow(call, watch, Some(reply), subject)).await
         }
-        None if reply.status == StatusCode::ACCEPTED && background(call).is_some() => Some(
-            own(call, reply)
-                .await
-                .map(|accepted| accepted.telling(ACCEPTED)),
-        ),
-        None => Some(own(call, reply).await),
+        None if reply.status == StatusCode::ACCEPTED => {
+            let accepted = shaped(call, reply, definition, None).await.outcome;
+            Some(accepted.map(|it| it.telling(ACCEPTED)).into())
+        }
+        None => Some(shaped(call, reply, definition, subject).await),
     }
 }
 
-async fn own(call: &Call, reply: &Reply) -> Outcome {
-    shaped(call, reply, &call.tool.definition).await
-}
-
-async fn shaped(call: &Call, reply: &Reply, definition: &Arc<Definition>) -> Outcome {
+async fn shaped(
+    call: &Call,
+    reply: &Reply,
+    definition: &Arc<Definition>,
+    subject: Option<&Subject>,
+) -> Ended {
     let extent = call.extent(reply, true, !call.secrets.is_empty());
-    call.shape(reply, definition, extent, None).await
+    Ended {
+        outcome: call.shape(reply, definition, extent, subject).await,
+        resource: subject.map(|_| reply.clone()),
+    }
 }
 
 /// Polls until the job ends. Gives nothing if it is cancelled or the server closes first.
@@ -69,7 +86,8 @@ pub(super) async fn follow(
     call: &Call,
     mut watch: Watch,
     first: Option<&Reply>,
-) -> Option<Outcome> {
+    subject: Option<&Subject>,
+) -> Option<Ended> {
     let interval = rule(call)
         .and_then(|rule| rule.interval_ms)
         .map(Duration::from_millis);
@@ -96,40 +114,48 @@ pub(super) async fn follow(
                 let is_report = reply.status.is_success();
                 // What a large report leaves out would be kept, and crowd out the caller's results.
                 let is_large = is_report && reply.body.len() > MAX_RECORDED_BYTES;
-                let outcome = match verdict {
-                    Verdict::Unfinished if is_large => Ok(Success::default()),
-                    _ => shaped(call, &reply, &definition).await,
+                // A read that has to wait ends in what it asked for.
+                let is_resource = verdict == Verdict::Done
+                    && call.access() == Access::Read
+                    && matches!(watch.target, Target::Location(_));
+                let Ended { outcome, resource } = match verdict {
+                    Verdict::Unfinished if is_large => Ok(Success::default()).into(),
+                    _ => shaped(call, &reply, &definition, subject.filter(|_| is_resource)).await,
                 };
                 match (outcome, verdict) {
                     (Ok(_), Verdict::Unfinished) => None,
-                    (Ok(success), Verdict::Done) => {
-                        return Some(Ok(result(call, watch).await.unwrap_or(success)));
+                    (outcome @ Ok(_), Verdict::Done) => {
+                        let report = Ended { outcome, resource };
+                        return Some(result(call, watch, subject).await.unwrap_or(report));
                     }
-                    (Ok(success), Verdict::Unclear) => return Some(Ok(success.telling(UNCLEAR))),
+                    (Ok(success), Verdict::Unclear) => {
+                        return Some(Ok(success.telling(UNCLEAR)).into());
+                    }
                     (Ok(success), Verdict::Failed) => {
-                        return Some(Err(failed(call, success).await));
+                        return Some(Err(failed(call, success).await).into());
                     }
                     (Err(report), Verdict::Failed) if is_report => {
-                        return Some(Err(failed_without_record(report)));
+                        return Some(Err(failed_without_record(report)).into());
                     }
                     (Err(failure), _) => Some(failure),
                 }
             }
         };
         if let Some(failure) = failure.filter(|it| !may_pass(it, began)) {
-            return Some(Err(lost_track(call, &failure, &watch)));
+            return Some(Err(lost_track(call, &failure, &watch)).into());
         }
         if pause == left {
-            return Some(Err(overdue()));
+            return Some(Err(overdue()).into());
         }
     }
 }
 
 /// The job is done whether or not its result can be fetched.
-async fn result(call: &Call, watch: Watch) -> Option<Success> {
+async fn result(call: &Call, watch: Watch, subject: Option<&Subject>) -> Option<Ended> {
     let (reply, definition) = poll(call, &Target::Location(watch.result?)).await.ok()?;
-    let outcome = shaped(call, &reply, &definition).await;
-    outcome.ok().filter(|success| !success.data.is_null())
+    let ended = shaped(call, &reply, &definition, subject).await;
+    let has_data = (ended.outcome.as_ref()).is_ok_and(|success| !success.data.is_null());
+    has_data.then_some(ended)
 }
 
 /// Whether a later poll may succeed where this one failed.

@@ -14,7 +14,7 @@ mod worker;
 use std::convert::Infallible;
 use std::time::Duration;
 
-pub(super) use follow::outcome_of;
+pub(super) use follow::{Ended, outcome_of};
 use record::{Created, DedupKey};
 pub(crate) use record::{HANDLE_LIFETIME, Jobs, Record, State};
 pub(super) use report::check;

@@ -212,13 +212,12 @@ impl Jobs {
     /// Another caller's job is as absent as one that never was.
     pub(super) async fn find(&self, caller: &Caller, id: &str) -> Result<Found, Failure> {
         let keys = [record_key(id), lease_key(id)];
-        let keys = keys.each_ref().map(String::as_str);
-        let values = self.store.read(&keys).await.map_err(unavailable)?;
-        let mut values = values.into_iter();
-        let found = values.next().flatten().and_then(|stored| {
+        let read = self.store.snapshot(keys.each_ref().map(String::as_str));
+        let [record, lease] = read.await.map_err(unavailable)?;
+        let found = record.value.and_then(|stored| {
             Some(Found {
                 record: serde_json::from_slice(&stored).ok()?,
-                attended: values.next().flatten().is_some(),
+                attended: lease.value.is_some(),
                 stored,
             })
         });

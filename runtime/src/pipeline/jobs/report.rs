@@ -86,8 +86,8 @@ pub(crate) async fn look_at(
             let watch = watch.clone();
             let worker = Worker::spawn(&call, id, Trail::default(), |job, _| {
                 Box::pin(async move {
-                    match follow::follow(job, watch, None).await {
-                        Some(outcome) => hooks::after(job, outcome?).await.map(Status::Done),
+                    match follow::follow(job, watch, None, None).await {
+                        Some(ended) => hooks::after(job, ended.outcome?).await.map(Status::Done),
                         None => left_running(job),
                     }
                 })

@@ -3,19 +3,13 @@
 use serde_json::Value;
 
 use crate::contract::Poll;
+use crate::vocabulary::outcomes::{self, JobState};
 use crate::vocabulary::{field_path, words};
 
 const STATES: &[&str] = &["status", "state", "job status", "task status"];
 const END_FLAGS: &[&str] = &["done", "finished", "complete", "completed", "is complete"];
-/// Members that may hold the job's record.
-const HOLDERS: &[&str] = &["job", "task", "operation", "status", "data"];
-
-/// Without a `poll` rule, these states are understood.
-const UNFINISHED: &str = "accepted cancelling inprogress inqueue notstarted pending processing \
-                          queued running scheduled started submitted waiting working";
-const DONE: &str = "complete completed done finished ok ready succeeded success successful";
-const FAILED: &str = "aborted error errored failed failure";
-const CANCELLED: &str = "canceled cancelled";
+/// Members that hold the job's record. `data` may do so too, or else hold its result.
+const HOLDERS: &[&str] = &["job", "task", "operation", "status"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
@@ -38,28 +32,29 @@ pub(super) fn by_convention(tool: &str, body: &Value) -> Verdict {
     if members(body, END_FLAGS).any(|flag| flag == false) {
         return Verdict::Unfinished;
     }
-    // An envelope's good `status` may be only that of the poll.
     let state = |record| members(record, STATES).find_map(Value::as_str);
-    let own = state(body);
-    let within = members(body, HOLDERS).filter_map(state);
-    let mut known = (within.map(|it| by_state(tool, it))).filter(|it| *it != Verdict::Unclear);
-    match own {
-        None | Some("ok" | "OK" | "success") => known.next().unwrap_or(Verdict::Done),
-        Some(own) => by_state(tool, own),
+    let judged = |names| {
+        members(body, names)
+            .filter_map(state)
+            .map(|it| by_state(tool, it))
+    };
+    match state(body) {
+        // An envelope's good `status` may be only that of the poll.
+        Some(own) if !words::is_any(own, &["ok", "success"]) => by_state(tool, own),
+        _ => (judged(HOLDERS).chain(judged(&["data"])))
+            .find(|it| *it != Verdict::Unclear)
+            .or_else(|| judged(HOLDERS).next())
+            .unwrap_or(Verdict::Done),
     }
 }
 
 fn by_state(tool: &str, state: &str) -> Verdict {
-    let state = state.replace(['_', '-', ' '], "").to_ascii_lowercase();
-    let is = |words: &str| words.split(' ').any(|word| word == state);
-    if is(UNFINISHED) {
-        Verdict::Unfinished
-    } else if is(DONE) || (is(CANCELLED) && tool.contains("cancel")) {
-        Verdict::Done
-    } else if is(FAILED) || is(CANCELLED) {
-        Verdict::Failed
-    } else {
-        Verdict::Unclear
+    match outcomes::job_state(state) {
+        Some(JobState::Unfinished) => Verdict::Unfinished,
+        Some(JobState::Done) => Verdict::Done,
+        Some(JobState::Cancelled) if words::contains(tool, "cancel") => Verdict::Done,
+        Some(JobState::Cancelled | JobState::Failed) => Verdict::Failed,
+        None => Verdict::Unclear,
     }
 }
 
@@ -92,6 +87,26 @@ mod tests {
             ),
             ("export", json!({"status": "brewing"}), Verdict::Unclear),
             ("export", json!({"Status": "Running"}), Verdict::Unfinished),
+            (
+                "export",
+                json!({"status": "Success", "data": {"state": "running"}}),
+                Verdict::Unfinished,
+            ),
+            (
+                "export",
+                json!({"job": {"status": "brewing"}}),
+                Verdict::Unclear,
+            ),
+            (
+                "export",
+                json!({"id": 1, "status": "fail"}),
+                Verdict::Failed,
+            ),
+            (
+                "report_cancellations",
+                json!({"status": "cancelled"}),
+                Verdict::Failed,
+            ),
             ("export", json!({"finished": false}), Verdict::Unfinished),
             (
                 "export",

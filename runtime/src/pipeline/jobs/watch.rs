@@ -12,7 +12,7 @@ use crate::reply::Reply;
 use crate::response::json_of;
 use crate::vocabulary::field_path::get;
 
-pub(super) fn background(call: &Call) -> Option<&Background> {
+fn background(call: &Call) -> Option<&Background> {
     call.tool.definition.policy.background.as_ref()
 }
 

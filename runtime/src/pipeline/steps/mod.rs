@@ -2,10 +2,12 @@
 
 mod progress;
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use tokio::time::{Instant, timeout_at};
 
 pub(super) use progress::Steps;
 
@@ -47,15 +49,29 @@ impl Call {
         Box::pin(self.run(arguments, trail))
     }
 
-    /// Calls a tool that reads. Gives its whole result, and the raw reply if it made a request.
-    pub(super) async fn read_step(
+    /// Runs a step that reads. Gives its whole result, and the raw reply if it made a request.
+    pub(super) async fn read(
         &self,
-        tool: Arc<Entry>,
         arguments: Arguments,
     ) -> Result<(Success, Option<Reply>), Failure> {
         let mut trail = Trail::default();
-        let status = self.step(tool)?.run_nested(arguments, &mut trail).await?;
+        let status = self.run_nested(arguments, &mut trail).await?;
         Ok((status.into_outcome()?, trail.reply))
+    }
+
+    /// At the deadline the step is cancelled rather than dropped, so that it leaves its audit line.
+    pub(super) async fn read_until(
+        mut self,
+        arguments: Arguments,
+        deadline: Instant,
+    ) -> Result<(Success, Option<Reply>), Failure> {
+        self.origin.cancel = self.origin.cancel.child_token();
+        let mut read = pin!(self.read(arguments));
+        if let Ok(read) = timeout_at(deadline, &mut read).await {
+            return read;
+        }
+        self.origin.cancel.cancel();
+        read.await
     }
 
     /// Runs one of many steps, and waits whenever a limit says when it would let the step through.

@@ -1,5 +1,8 @@
 //! `call_each`, and the question that names its target.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use serde_json::{Value, json};
 
 use crate::pipeline::hooks::Extensions;
@@ -144,4 +147,23 @@ async fn a_question_keeps_to_the_size_of_a_result() {
     let bench = Bench::with(changes, Extensions::default()).await;
     let asked = bench.call("delete", json!({"id": "é".repeat(3000)})).await;
     assert!(asked["preview"].is_string() && asked.to_string().len() <= 2500);
+}
+
+#[tokio::test]
+async fn an_item_is_not_sent_if_a_hook_changes_it_after_the_question() {
+    let (mut extensions, runs) = (Extensions::default(), Arc::new(AtomicUsize::new(0)));
+    extensions.add_before("delete", move |input: Value, _| {
+        let is_its_turn = runs.fetch_add(1, Ordering::Relaxed) == 2;
+        async move {
+            Ok(if is_its_turn {
+                json!({"id": "other"})
+            } else {
+                input
+            })
+        }
+    });
+    let bench = Bench::with(json!({"delete": {"policy": {"batch": true}}}), extensions).await;
+    let report = confirmed(&bench, each("delete", "a")).await;
+    assert!(report.to_string().contains("CONFLICT"), "{report}");
+    assert_eq!(bench.requests(), [""; 0]);
 }

@@ -15,9 +15,6 @@ use crate::response::seen::Subject;
 use crate::secrets::Scrubber;
 use crate::store::{Change, Store, StoreError, encode};
 
-/// How often a write starts again after another one changed the caller's index.
-const MAX_ATTEMPTS: usize = 32;
-
 #[derive(Serialize, Deserialize)]
 struct Record<Data> {
     shape: Shape,
@@ -61,27 +58,18 @@ pub(super) async fn write(
     });
     let record = record.ok_or_else(|| StoreError("the result cannot be read".to_owned()))??;
     let key = index_key(caller);
-    for _ in 0..MAX_ATTEMPTS {
-        let before = store.get(&key).await?;
-        let index = before
-            .as_deref()
-            .and_then(|it| serde_json::from_slice(it).ok());
-        let mut index: Index = index.unwrap_or_default();
+    let plan = || async {
+        let [stored] = store.snapshot([&key]).await?;
+        let mut index: Index = stored.decode().ok().flatten().unwrap_or_default();
         index.retain(|(kept, _)| kept != id);
         index.push((id.to_owned(), record.len()));
-        let mut change = Change::default().expecting(&key, before);
+        let mut change = Change::default().write(&record_key(caller, id), record.clone(), lifetime);
         for (old, _) in index.drain(..surplus(index.iter().map(|(_, size)| *size))) {
             change = change.remove(&record_key(caller, &old));
         }
-        change = change.write(&key, encode(&index)?, LONG_LIFETIME);
-        change = change.write(&record_key(caller, id), record.clone(), lifetime);
-        if store.commit(change).await? {
-            return Ok(());
-        }
-    }
-    Err(StoreError(
-        "too many results are being kept at once".to_owned(),
-    ))
+        Ok((change.replace(&stored, encode(&index)?, LONG_LIFETIME), ()))
+    };
+    store.update(plan).await
 }
 
 fn source_key(caller: &Caller, id: &str) -> String {

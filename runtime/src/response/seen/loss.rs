@@ -186,11 +186,7 @@ impl Search<'_> {
     fn operations(&mut self, seen: &Seen, patch: &Value) {
         for operation in patch.as_array().into_iter().flatten() {
             let pointer = operation["path"].as_str().unwrap_or_default();
-            let step = |name: &str| match name.parse() {
-                Ok(at) => Step::Index(at),
-                Err(_) => Step::Name(name.replace("~1", "/").replace("~0", "~")),
-            };
-            self.path = pointer.split('/').skip(1).map(step).collect();
+            self.path = field_path::from_pointer(pointer);
             let inserts = matches!(self.path.last(), Some(Step::Index(_)));
             let replaces = operation["op"] == "replace" || (operation["op"] == "add" && !inserts);
             if let Some(seen) = seen.at(&self.path).filter(|it| replaces && it.is_partial()) {

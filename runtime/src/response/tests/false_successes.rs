@@ -68,6 +68,7 @@ fn other_envelopes_are_only_guessed_to_be_failures() {
         {"status": false, "message": "no"},
         {"result": "error", "error-type": "invalid-key"},
         {"status": "error", "name": "ValidationError"},
+        {"_status": "ERR", "_error": {"code": 422, "message": "no"}},
         {"meta": {"code": 400, "error_message": "no"}},
         {"status": {"code": 400, "message": "no"}, "data": []},
         {"errcode": 40013, "errmsg": "no", "rid": "a"},
@@ -93,6 +94,7 @@ fn records_and_successes_are_data() {
     let bodies = json!([
         {"id": 5, "errors": ["row 3 was skipped"]},
         {"id": 5, "status": "error", "message": "disk full"},
+        {"uid": "a1", "status": "error", "size": 3},
         {"name": "db", "status": "error"},
         {"errors": [{"message": "no"}], "data": {"user": {"name": "Ada"}}},
         {"code": 0, "msg": "ok"},

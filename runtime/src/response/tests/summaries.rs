@@ -115,6 +115,10 @@ fn cursors_and_totals_travel_beside_data() {
             json!({"nextPageToken": "c2"}),
         ),
         (json!({"order_id": 1, "total": 990}), json!(null)),
+        (
+            json!({"bookmark": "g1", "nbHits": 90}),
+            json!({"bookmark": "g1", "nbHits": 90}),
+        ),
     ] {
         body["items"] = json!([{"id": 1, "cursor": "own"}]);
         let result = check(&["items.id"], body, json!({"items": [{"id": 1}]}));

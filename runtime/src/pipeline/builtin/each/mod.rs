@@ -190,6 +190,7 @@ impl Batch {
                 continue;
             }
             item.step.origin.consent = consent.clone();
+            item.step.confirmed_request = Some(item.task.fingerprint);
             item.step.origin.cancel = call.origin.cancel.clone();
             let outcome = item.step.run_paced(item.arguments).await;
             failures = match &outcome {

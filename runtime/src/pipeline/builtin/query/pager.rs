@@ -1,17 +1,16 @@
 //! Fetches pages, each as a call of the same tool with all of its guards.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 use url::form_urlencoded;
 
 use crate::contract::{Access, Credential, Place};
 use crate::outcome::{Arguments, ErrorCode, Failure};
+use crate::pipeline::Call;
 use crate::pipeline::offload::offload;
-use crate::pipeline::{Call, Trail};
 use crate::registry::Entry;
 use crate::reply::Reply;
 use crate::response::collection::{Collection, Gap, Kept, Next, Source};
@@ -95,21 +94,9 @@ impl<'a> Pager<'a> {
         extra: Pairs,
     ) -> Result<(Kept, Option<Reply>), Failure> {
         let mut step = self.call.step(Arc::clone(&self.tool))?;
-        step.origin.cancel = step.origin.cancel.child_token();
         step.extra_query = extra;
-        let mut trail = Trail::default();
-        let status = {
-            let mut running = pin!(step.run_nested(arguments, &mut trail));
-            tokio::select! {
-                status = &mut running => status,
-                () = sleep_until(self.deadline) => {
-                    step.origin.cancel.cancel();
-                    running.await
-                }
-            }
-        };
-        let success = status?.into_outcome()?;
-        Ok((Kept::of(&success, &self.tool.definition), trail.reply))
+        let (success, reply) = step.read_until(arguments, self.deadline).await?;
+        Ok((Kept::of(&success, &self.tool.definition), reply))
     }
 
     /// Takes over what the query of `url` changes, and nothing else of it. A parameter that the

@@ -169,3 +169,30 @@ async fn a_confirmed_value_must_be_the_same_and_the_rest_is_read_anew() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_read_that_runs_as_a_job_guards_what_it_cut() {
+    let accepted = Reply::ok().status(202).header("location", "/ready");
+    let large = with("notes", "word ".repeat(30_000).into());
+    for replies in [
+        vec![Reply::json(app())],
+        vec![Reply::json(large.clone())],
+        vec![accepted.clone(), Reply::json(app())],
+        vec![accepted, Reply::json(large)],
+    ] {
+        let (site, client) = apps("tools: {getApp: {background: true}}", Hello::default()).await;
+        site.api.reply(replies);
+        client.call("get_app", json!({"id": "7"})).await.data();
+        let update = json!({"id": "7", "notes": "word"});
+        let answer = client.call("update_app", update).await;
+        assert_eq!(answer.code(), Some("WOULD_LOSE_DATA"));
+    }
+}
+
+#[tokio::test]
+async fn search_lists_edits_whatever_the_paths_call_their_ids() {
+    let other = "  /apps/{key}:\n    parameters: [{name: key, in: path, required: true}]\n    put:";
+    let site = Site::new(&SPEC.replace("    put:", other), "listing: search").await;
+    let listed = site.client().await.tools().await;
+    assert!(listed.contains_key("edit_resource"));
+}

@@ -69,6 +69,20 @@ async fn a_write_is_done_even_if_its_result_cannot_be_fetched() {
 }
 
 #[tokio::test]
+async fn a_write_that_is_redirected_to_a_401_has_an_unknown_outcome() {
+    let site = site().await;
+    site.api
+        .reply([redirect(303, "/gate"), Reply::ok().status(401)]);
+    let answer = site
+        .client()
+        .await
+        .call("create_item", json!({"count": 1}))
+        .await;
+    assert_fails(&answer, "OUTCOME_UNKNOWN", "sign in");
+    assert_eq!(site.api.routes(), ["POST /items", "GET /gate"]);
+}
+
+#[tokio::test]
 async fn other_redirects_are_reported_with_their_location() {
     let (site, elsewhere) = (site().await, MockApi::start().await);
     let client = site.client().await;
