@@ -16,6 +16,10 @@ use terms::Terms;
 use crate::catalog::Catalog;
 use crate::declaration::{Declaration, Group};
 use crate::vocabulary::words;
+use crate::wording::start_of;
+
+/// Each word costs a pass over the tools.
+const MAX_QUERY_LEN: usize = 1000;
 
 #[derive(Debug)]
 pub(crate) struct Index {
@@ -50,6 +54,7 @@ impl Index {
         let is_offered = |profile: &Profile| {
             group.is_none_or(|group| profile.group.name == group) && visible(profile.tool)
         };
+        let text = start_of(text, MAX_QUERY_LEN);
         let query = query::parse(text, &self.terms);
         let hits = ranking::best(self, &query, self.named_by(text), &is_offered);
         hits.take(limit).collect()
@@ -59,7 +64,7 @@ impl Index {
     fn named_by(&self, text: &str) -> Option<usize> {
         let exact = self.by_name.get(text.trim()).copied();
         let mut names = self.profiles.iter().map(|profile| profile.tool.name);
-        exact.or_else(|| names.position(|name| words::same(name, query::start_of(text))))
+        exact.or_else(|| names.position(|name| words::same(name, text)))
     }
 }
 

@@ -47,7 +47,7 @@ impl Profile {
     }
 
     /// The tools that supply its ids: the likeliest for each id, then the second best, and so on.
-    pub(super) fn suppliers(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn id_sources(&self) -> impl Iterator<Item = &str> {
         let sources = &self.entry.id_sources;
         let ranks = 0..sources.iter().map(|it| it.tools.len()).max().unwrap_or(0);
         ranks.flat_map(move |rank| {

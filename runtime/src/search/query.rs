@@ -1,12 +1,10 @@
 //! Cuts a query into clauses, each with what it wants done and the words to look for.
 
-use super::lexicon::{self, LEXICON, MAX_PHRASE_LEN};
+use super::lexicon::{self, LEXICON, MAX_PHRASE_LEN, stem};
 use super::terms::Terms;
 use crate::vocabulary::verbs::{self, Action, Usage};
-use crate::wording;
 
-/// Each word and each clause costs a pass over the tools, so there are limits to them.
-const MAX_CHARACTERS: usize = 1000;
+/// Each clause costs a pass over the tools.
 const MAX_CLAUSES: usize = 12;
 
 /// In a shorter word, one changed letter is more often another word than a slip.
@@ -48,16 +46,16 @@ pub(super) struct Clause {
 
 #[derive(Debug)]
 pub(super) struct Topic {
-    word: String,
+    stem: String,
     synonyms: &'static [&'static str],
     pub weight: f32,
 }
 
 impl Topic {
-    /// The word and its synonyms, each with what a match of it counts for.
-    pub(super) fn words(&self) -> impl Iterator<Item = (&str, f32)> {
-        let synonyms = self.synonyms.iter().map(|&synonym| (synonym, SYNONYM));
-        synonyms.chain([(self.word.as_str(), 1.0)])
+    /// The stems of the word and its synonyms, each with what a match of it counts for.
+    pub(super) fn stems(&self) -> impl Iterator<Item = (String, f32)> {
+        let synonyms = self.synonyms.iter().map(|it| (stem(it), SYNONYM));
+        synonyms.chain([(self.stem.clone(), 1.0)])
     }
 }
 
@@ -70,13 +68,8 @@ struct Token {
     is_translated: bool,
 }
 
-/// As much of a text as is read.
-pub(super) fn start_of(text: &str) -> &str {
-    wording::start_of(text, MAX_CHARACTERS)
-}
-
 pub(super) fn parse(text: &str, terms: &Terms) -> Query {
-    let tokens = tokens(start_of(text));
+    let tokens = tokens(text);
     let mut query = Query::default();
     for mut rest in tokens.split(|token| !token.is_name && ["and", "then"].contains(&&*token.word))
     {
@@ -100,7 +93,7 @@ pub(super) fn parse(text: &str, terms: &Terms) -> Query {
             if LEXICON.ignores(&phrase) {
                 clause.note_direction(&phrase);
             } else if token.is_name {
-                clause.push(phrase, &[], PART_OF_A_NAME);
+                clause.push(stem(&phrase), &[], PART_OF_A_NAME);
             } else if may_be_verb
                 && !is_question
                 && let Some(action) = action_of(&phrase, rest)
@@ -118,10 +111,10 @@ pub(super) fn parse(text: &str, terms: &Terms) -> Query {
 }
 
 impl Clause {
-    fn push(&mut self, word: String, synonyms: &'static [&'static str], weight: f32) {
-        if self.topics.iter().all(|topic| topic.word != word) {
+    fn push(&mut self, stem: String, synonyms: &'static [&'static str], weight: f32) {
+        if self.topics.iter().all(|topic| topic.stem != stem) {
             self.topics.push(Topic {
-                word,
+                stem,
                 synonyms,
                 weight,
             });
@@ -135,20 +128,20 @@ impl Clause {
         let synonyms = LEXICON.synonyms(&verb);
         match action {
             // Its synonyms are those of the noun: the verb "show" does not mean "series".
-            Action::Read => self.push(verb, &[], COMMON_VERB),
-            Action::Search | Action::Other => self.push(verb, synonyms, 1.0),
-            _ => self.push(verb, synonyms, COMMON_VERB),
+            Action::Read => self.push(stem(&verb), &[], COMMON_VERB),
+            Action::Search | Action::Other => self.push(stem(&verb), synonyms, 1.0),
+            _ => self.push(stem(&verb), synonyms, COMMON_VERB),
         }
     }
 
     fn add_noun(&mut self, noun: String, terms: &Terms) {
         self.wants_many |= is_plural(&noun);
         let synonyms = LEXICON.synonyms(&noun);
-        let is_unknown = synonyms.is_empty() && !terms.has(&noun);
+        let is_unknown = synonyms.is_empty() && !terms.has(&stem(&noun));
         let may_be_slip = is_unknown && noun.is_ascii() && noun.len() >= MIN_MISSPELLING_LEN;
         match may_be_slip.then(|| terms.nearest(&noun)).flatten() {
             Some(meant) => self.push(meant.to_owned(), &[], SYNONYM),
-            None => self.push(noun, synonyms, 1.0),
+            None => self.push(stem(&noun), synonyms, 1.0),
         }
     }
 

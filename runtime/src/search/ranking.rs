@@ -33,9 +33,9 @@ const LEVELLING: f32 = 0.7;
 /// The factor on a clause for each hit that it has had, which lets the others in.
 const SERVED: f32 = 0.75;
 
-/// The part of a hit's score that goes to its likeliest supplier, and from each to the next.
-const SUPPLIER: f32 = 0.9;
-const NEXT_SUPPLIER: f32 = 0.7;
+/// The part of a hit's score that goes to its likeliest id source, and from each to the next.
+const ID_SOURCE: f32 = 0.9;
+const NEXT_ID_SOURCE: f32 = 0.7;
 
 /// The part that goes to the steps which a name implies: to find it, and to read what was found.
 const IMPLIED_STEP: f32 = 0.5;
@@ -89,7 +89,7 @@ fn scores(index: &Index, query: &Query) -> Vec<Vec<f32>> {
     let mut sums = vec![vec![Match::default(); tools]; query.clauses.len()];
     for (own, clause) in query.clauses.iter().enumerate() {
         for topic in &clause.topics {
-            let matches = index.terms.matches(topic.words());
+            let matches = index.terms.matches(topic.stems());
             for (place, sums) in sums.iter_mut().enumerate() {
                 let part = if place == own { 1.0 } else { OTHER_CLAUSE };
                 add(sums, &matches, part * topic.weight);
@@ -180,20 +180,20 @@ impl Ranking<'_> {
         let (hit, clause) = (&index.profiles[tool], self.best_clause(tool));
         self.is_open[tool] = false;
 
-        let suppliers = hit.suppliers().filter_map(|name| index.by_name.get(name));
-        let mut suppliers: Vec<_> = suppliers.copied().collect();
-        suppliers.sort_by_key(|&it| !(query.is_personal && index.profiles[it].is_personal));
-        let mut share = score * SUPPLIER;
-        for supplier in suppliers {
-            self.lend(Some(supplier), share);
-            share *= NEXT_SUPPLIER;
+        let sources = hit.id_sources().filter_map(|name| index.by_name.get(name));
+        let mut sources: Vec<_> = sources.copied().collect();
+        sources.sort_by_key(|&it| !(query.is_personal && index.profiles[it].is_personal));
+        let mut share = score * ID_SOURCE;
+        for source in sources {
+            self.lend(Some(source), share);
+            share *= NEXT_ID_SOURCE;
         }
         let Some((clause, own_score)) = clause else {
             return;
         };
         if query.has_name && query.clauses[clause].action.is_none_or(Action::reads) {
             let reads_on =
-                |it: &Profile| it.action.reads() && it.suppliers().any(|it| it == hit.tool.name);
+                |it: &Profile| it.action.reads() && it.id_sources().any(|it| it == hit.tool.name);
             let next = self.leader_among(reads_on, |it| self.own_score(it));
             self.lend(next, score * IMPLIED_STEP);
         }

@@ -87,13 +87,13 @@ impl Terms {
         builder.finish()
     }
 
-    fn postings(&self, word: &str) -> &[Posting] {
-        let term = self.by_stem.get(&lexicon::stem(word));
+    fn postings(&self, stem: &str) -> &[Posting] {
+        let term = self.by_stem.get(stem);
         term.map_or(&[], |&term| &self.terms[term].postings)
     }
 
-    pub(super) fn has(&self, word: &str) -> bool {
-        !self.postings(word).is_empty()
+    pub(super) fn has(&self, stem: &str) -> bool {
+        !self.postings(stem).is_empty()
     }
 
     /// The commonest stem that is one slip of the finger away from that of `word`.
@@ -109,11 +109,11 @@ impl Terms {
         commonest.map(|(known, _)| known.as_str())
     }
 
-    /// For each tool, its best match among words that stand for one thing, each with its weight.
-    pub(super) fn matches<'w>(&self, words: impl Iterator<Item = (&'w str, f32)>) -> Vec<Match> {
+    /// For each tool, its best match among stems that stand for one thing, each with its weight.
+    pub(super) fn matches(&self, stems: impl Iterator<Item = (String, f32)>) -> Vec<Match> {
         let mut matches = vec![Match::default(); self.tools];
-        for (word, weight) in words {
-            for posting in self.postings(word) {
+        for (stem, weight) in stems {
+            for posting in self.postings(&stem) {
                 let strength = posting.weight / (posting.weight + SATURATION);
                 let best = &mut matches[posting.tool];
                 best.score = best.score.max(weight * strength);

@@ -26,6 +26,7 @@ static LIBRARY: Group = Group { name: "library", description: "", tools: &[
     &write("empty_shelf", "DELETE /shelves/{id}/content", "Empty a shelf.").declaration,
     &read("get_me", "GET /me", "Get the current user.").declaration,
     &read("list_followers", "GET /followers", "List followers.").declaration,
+    &read("op_16", "GET /x16", "The database of releases and licenses.").declaration,
 ]};
 
 #[rustfmt::skip]
@@ -105,6 +106,9 @@ fn words_match_in_other_forms_and_spellings() {
         ("reviewed", "list_reviews"),
         ("any pictures?", "list_images"),
         ("the parcle", "get_parcel"),
+        ("databse", "op_16"),
+        ("relaeses", "op_16"),
+        ("licneses", "op_16"),
         ("Show a Picture", "list_images"),
         ("SHOW THE PARCEL", "get_parcel"),
         ("as goodwill", "op_17"),
@@ -135,7 +139,7 @@ fn chinese_works_on_english_and_chinese_tools() {
 }
 
 #[test]
-fn a_supplier_follows_its_hit() {
+fn an_id_source_follows_its_hit() {
     check(&[
         ("show me pictures of Moby Dick", "list_images search_books"),
         ("pictures of \"The Last Order\"", "list_images search_books"),
