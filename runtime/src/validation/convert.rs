@@ -9,17 +9,28 @@ use super::number::respelled_as_integer;
 use super::violation::Violation;
 use crate::vocabulary::field_path::unescape;
 
+/// Those that apply a schema to a member or an item.
+const DESCENDING_KEYWORDS: [&str; 7] = [
+    "additionalProperties",
+    "items",
+    "patternProperties",
+    "prefixItems",
+    "properties",
+    "unevaluatedItems",
+    "unevaluatedProperties",
+];
+
 #[derive(Debug)]
 pub(super) enum Conversion {
     Replace(Value),
     Remove,
 }
 
-/// What would make the value at `pointer` acceptable to the keyword that refused it.
-pub(super) fn conversion(error: &ValidationError<'_>, pointer: &str) -> Option<Conversion> {
+/// What would make a value acceptable to the keyword that refused it.
+pub(super) fn conversion(error: &ValidationError<'_>) -> Option<Conversion> {
     let value = error.instance().as_ref();
     if value.is_null() {
-        return is_declared_property(error, pointer).then_some(Conversion::Remove);
+        return is_declared_property(error).then_some(Conversion::Remove);
     }
     let replacement = match error.kind() {
         ValidationErrorKind::Type { kind } => {
@@ -41,13 +52,21 @@ pub(super) fn conversion(error: &ValidationError<'_>, pointer: &str) -> Option<C
 }
 
 /// Models fill unused properties with null. In a map, a null is there on purpose.
-fn is_declared_property(error: &ValidationError<'_>, pointer: &str) -> bool {
-    pointer.rsplit_once('/').is_some_and(|(_, name)| {
-        let route = format!("{}/", error.evaluation_path());
-        // The first step is to the schema's part, whose number may equal a key or an index.
-        let route = route.trim_start_matches('/');
-        route.contains(&format!("/properties/{name}/"))
-    })
+fn is_declared_property(error: &ValidationError<'_>) -> bool {
+    let route = error.evaluation_path().to_string();
+    // It opens with `/properties/N`, the way to the schema's part.
+    let mut steps = route.split('/').skip(3);
+    let mut last_descent = None;
+    while let Some(keyword) = steps.next() {
+        if let "properties" | "patternProperties" | "dependentSchemas" | "dependencies" = keyword {
+            // A name follows, which may look like a keyword.
+            steps.next();
+        }
+        if DESCENDING_KEYWORDS.contains(&keyword) {
+            last_descent = Some(keyword);
+        }
+    }
+    last_descent == Some("properties")
 }
 
 /// The same value as another type: what JSON text holds, or the text of a number or a boolean.

@@ -45,14 +45,12 @@ impl Validator {
         let mut value = arguments.into();
         let violations = self.violations(&mut value, edited);
         let misfit = violations.iter().find(|it| {
-            let (Problem::Mismatch { choices, .. }, Some(given)) =
+            let (Problem::Mismatch { takes_scalar, .. }, Some(given)) =
                 (&it.problem, value.pointer(&it.pointer))
             else {
                 return false;
             };
-            let is_nested =
-                |choice: &String| ["an object", "an array", "null"].contains(&choice.as_str());
-            (given.is_object() || given.is_array() || choices.iter().all(is_nested))
+            (given.is_object() || given.is_array() || !takes_scalar)
                 && !is_edited(&it.pointer, edited)
         });
         misfit.map(Violation::to_string)

@@ -49,6 +49,24 @@ fn violations(failure: &Failure) -> String {
 }
 
 #[test]
+fn only_the_null_of_a_declared_property_is_dropped_whatever_its_name() {
+    let text = json!({"type": "string"});
+    for name in ["a", "0", "properties", "items", "a/b"] {
+        let given = json!({name: {name: null}}).to_string();
+        let within = |inner| json!({"properties": {name: inner}});
+        for map in [
+            json!({"additionalProperties": text}),
+            json!({"patternProperties": {"": text}}),
+            json!({"unevaluatedProperties": {"$ref": "#/$defs/Count"}}),
+        ] {
+            assert!(check(&within(map), &given).is_err(), "{name}");
+        }
+        let record = json!({"additionalProperties": {"allOf": [within(text.clone())]}});
+        assert_eq!(check(&record, &given), Ok(json!({name: {}}).to_string()));
+    }
+}
+
+#[test]
 fn a_null_in_a_merge_patch_is_sent_or_refused_but_never_dropped() {
     let text = json!({"type": "string"});
     let labels = json!({"additionalProperties": text, "properties": {"team": {"const": "a"}}});

@@ -126,9 +126,15 @@ fn all_choices(branches: &[Vec<Violation>], pointer: &str) -> Option<Violation> 
     let place = &contradictions()
         .max_by_key(|violation| violation.pointer.len())?
         .pointer;
-    let mut all = Vec::new();
+    let (mut all, mut any_takes_scalar) = (Vec::new(), false);
     for violation in contradictions().filter(|violation| violation.pointer == *place) {
-        if let Problem::Mismatch { choices, .. } = &violation.problem {
+        if let Problem::Mismatch {
+            choices,
+            takes_scalar,
+            ..
+        } = &violation.problem
+        {
+            any_takes_scalar |= takes_scalar;
             for choice in choices {
                 if !all.contains(choice) {
                     all.push(choice.clone());
@@ -141,6 +147,7 @@ fn all_choices(branches: &[Vec<Violation>], pointer: &str) -> Option<Violation> 
         problem: Problem::Mismatch {
             choices: all,
             is_tag: false,
+            takes_scalar: any_takes_scalar,
         },
         conversion: None,
     })

@@ -36,6 +36,8 @@ pub(super) enum Problem {
         choices: Vec<String>,
         /// One value is allowed, as in the property that tells the branches of a union apart.
         is_tag: bool,
+        /// Some string, number or boolean would fit.
+        takes_scalar: bool,
     },
     /// It fits none of these parts of the schema.
     Union(Vec<usize>),
@@ -60,7 +62,7 @@ impl Violation {
         Self {
             pointer: pointer.to_owned(),
             problem: problem(error),
-            conversion: conversion(error, pointer),
+            conversion: conversion(error),
         }
     }
 
@@ -154,6 +156,7 @@ fn problem(error: &ValidationError<'_>) -> Problem {
         Kind::Type { kind } => Problem::Mismatch {
             choices: types(kind).into_iter().map(type_name).collect(),
             is_tag: false,
+            takes_scalar: types(kind).into_iter().any(is_scalar),
         },
         Kind::Enum { options } => allowed_values(
             options.as_array().map_or(&[], Vec::as_slice),
@@ -181,6 +184,7 @@ fn allowed_values(values: &[Value], given: &Value) -> Problem {
             .map(|value| shortened(&value.to_string(), MAX_QUOTE_LEN).into_owned())
             .collect(),
         is_tag: values.len() == 1,
+        takes_scalar: values.iter().any(|&value| is_scalar(value.into())),
     }
 }
 
@@ -211,6 +215,10 @@ fn message(error: &ValidationError<'_>) -> String {
         Kind::Custom { message, .. } => message.clone(),
         other => format!("breaks its schema's `{}` rule", other.keyword()),
     }
+}
+
+fn is_scalar(kind: JsonType) -> bool {
+    !matches!(kind, JsonType::Null | JsonType::Array | JsonType::Object)
 }
 
 fn type_name(kind: JsonType) -> String {
