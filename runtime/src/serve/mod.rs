@@ -4,12 +4,15 @@ mod cli;
 #[cfg(feature = "http")]
 mod http;
 mod mcp;
+mod stderr;
 
 use std::process::ExitCode;
 
 use clap::{ArgMatches, Command};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+pub use cli::Launch;
 
 use crate::declaration::{Api, Tool};
 use crate::outcome::Failure;
@@ -22,16 +25,6 @@ use crate::typed::Typed;
 pub struct Server {
     api: &'static Api,
     extensions: Extensions,
-}
-
-/// How a host starts a server that is part of another program, as `config` prints it.
-#[doc(hidden)]
-#[derive(Debug, Default)]
-pub struct Launch {
-    /// What follows the program's own path.
-    pub arguments: Vec<String>,
-    /// The spec is fetched anew at each start, so its URLs may change.
-    pub pin_urls: bool,
 }
 
 impl Server {

@@ -10,11 +10,13 @@ use serde_json::{Map, Value, json};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::carried;
 use super::commands::Report;
-use crate::catalog::Catalog;
-use crate::config::{Kind, Setting, Settings};
+use crate::config::Kind;
 use crate::contract::{Service, variable_prefix};
 use crate::outcome::Failure;
+use crate::pipeline::engine::Engine;
+use crate::secrets::Secrets;
 
 /// What the person who installs a server may want to set. The rest is for operators.
 const OFFERED_SETTINGS: [&str; 5] = ["base_url", "read_only", "groups", "headers", "ca_cert"];
@@ -28,7 +30,10 @@ pub(super) fn command() -> Command {
         .arg(author.help("Whom the host names as its author"))
 }
 
-pub(super) fn write(catalog: &Catalog, given: &ArgMatches) -> Result<Report, Failure> {
+pub(super) fn write(engine: &Engine, given: &ArgMatches) -> Result<Report, Failure> {
+    let Engine {
+        catalog, secrets, ..
+    } = engine;
     let name = catalog.api.name;
     let path = given.get_one::<PathBuf>("FILE").cloned();
     let path = path.unwrap_or_else(|| format!("{name}.mcpb").into());
@@ -37,7 +42,7 @@ pub(super) fn write(catalog: &Catalog, given: &ArgMatches) -> Result<Report, Fai
         return Err(Failure::invalid_arguments("A bundle's name ends in .mcpb."));
     }
     let flag = |name: &str| Some(given.try_get_one::<String>(name).ok()??.as_str());
-    let manifest = manifest(name, catalog.api.version, &catalog.service, flag);
+    let manifest = manifest(name, catalog.api.version, &catalog.service, secrets, flag);
     pack(&path, name, &manifest).map_err(|cause| {
         let _ = fs::remove_file(&path);
         Failure::not_configured(format!("{} cannot be written: {cause}.", path.display()))
@@ -65,6 +70,7 @@ fn manifest<'a>(
     name: &str,
     version: &str,
     service: &Service,
+    secrets: &Secrets,
     flag: impl Fn(&str) -> Option<&'a str>,
 ) -> Value {
     let mut fields = Map::new();
@@ -80,15 +86,21 @@ fn manifest<'a>(
         field["required"] = variable.required.into();
         fields.insert(variable.name.clone(), field);
     }
-    for setting in Settings::DECLARED.iter().filter(|it| it.name != "http") {
-        let default = flag(setting.name).and_then(|text| default(setting, text));
-        if default.is_some() || OFFERED_SETTINGS.contains(&setting.name) {
-            let variable = format!("{}_{}", variable_prefix(name), setting.suffix());
-            let new = field(&variable, setting.help, setting.kind);
-            let field = fields.entry(variable).or_insert(new);
-            if let Some(default) = default {
-                field["default"] = default;
-            }
+    for setting in carried::settings() {
+        // A path means nothing on another machine.
+        let given = flag(setting.name).filter(|_| setting.kind != Kind::Path);
+        if given.is_none() && !OFFERED_SETTINGS.contains(&setting.name) {
+            continue;
+        }
+        let variable = format!("{}_{}", variable_prefix(name), setting.suffix());
+        let new = field(&variable, setting.help, setting.kind);
+        let field = fields.entry(variable).or_insert(new);
+        match given.map(|text| carried::printable(text, setting.kind, secrets)) {
+            None => {}
+            Some(_) if setting.kind == Kind::Switch => field["default"] = true.into(),
+            Some(Some(text)) => field["default"] = text.into(),
+            // Left empty, it would lead to another API than the packer meant.
+            Some(None) => (field["required"], field["sensitive"]) = (true.into(), true.into()),
         }
     }
     let reference = |variable: &String| {
@@ -138,15 +150,6 @@ fn field(variable: &str, description: &str, kind: Kind) -> Value {
     json!({"type": form, "title": variable, "description": description, "sensitive": sensitive})
 }
 
-/// A path means nothing on another machine, and a URL with an `@` may hold a password.
-fn default(setting: &Setting, given: &str) -> Option<Value> {
-    match setting.kind {
-        Kind::Switch => Some(true.into()),
-        Kind::Text(_) if !given.contains('@') => Some(given.into()),
-        Kind::Text(_) | Kind::Path | Kind::Secret => None,
-    }
-}
-
 /// Hosts compare versions as three numbers, and a spec may say `v2` or `2022-11-28`.
 fn semantic(version: &str) -> String {
     let runs = version.split(|c: char| !c.is_ascii_digit());
@@ -163,13 +166,19 @@ mod tests {
     fn variables_become_the_users_settings_and_flags_their_defaults() {
         let token = json!({"name": "T_TOKEN", "purpose": "", "secret": true, "required": true});
         let service = serde_json::from_value(json!({"variables": [token]})).unwrap();
-        let manifest = manifest("t", "v2022-11", &service, |name| match name {
-            "read_only" => Some("true"),
-            "timeout" => Some("9s"),
-            "base_url" => Some("https://ada:s3cr3t@api.test"),
-            "state_dir" => Some("/home/ada"),
-            _ => None,
-        });
+        let manifest = manifest(
+            "t",
+            "v2022-11",
+            &service,
+            &Secrets::default(),
+            |name| match name {
+                "read_only" => Some("true"),
+                "timeout" => Some("9s"),
+                "base_url" => Some("https://ada:s3cr3t@api.test"),
+                "state_dir" => Some("/home/ada"),
+                _ => None,
+            },
+        );
         let fields = &manifest["user_config"];
         assert_eq!(manifest["version"], "2022.11.0");
         assert!(fields["T_TOKEN"]["sensitive"] == true && fields["T_TOKEN"]["required"] == true);
@@ -178,5 +187,19 @@ mod tests {
         let variables = &manifest["server"]["mcp_config"]["env"];
         assert_eq!(variables["T_TOKEN"], "${user_config.T_TOKEN}");
         assert!(!manifest.to_string().contains("ada"), "{manifest}");
+    }
+
+    #[test]
+    fn a_key_in_a_base_url_is_in_neither_a_bundle_nor_a_hosts_entry() {
+        let url = "https://api.test/v1?api_key=SECRET123";
+        let (service, secrets) = (Service::default(), Secrets::default());
+        secrets.remember_keys_in(&url.parse().unwrap());
+        let flag = |name: &str| (name == "base_url").then_some(url);
+        let manifest = manifest("t", "1", &service, &secrets, flag);
+        assert!(!manifest.to_string().contains("SECRET123"), "{manifest}");
+        assert_eq!(manifest["user_config"]["T_BASE_URL"]["required"], true);
+        let config = crate::config::Config::of("t", &[("T_BASE_URL", url)]).unwrap();
+        let entry = carried::variables(&config, &service, &secrets, Vec::new()).unwrap();
+        assert_eq!(entry["T_BASE_URL"], None);
     }
 }

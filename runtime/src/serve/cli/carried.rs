@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use crate::config::{Config, Kind, Pem, Settings, Value};
+use crate::config::{Config, Kind, Pem, Setting, Settings, Value};
 use crate::contract::Service;
 use crate::outcome::Failure;
+use crate::secrets::Secrets;
 
 /// What the HTTP client reads for itself, in upper or lower case.
 const CLIENT_VARIABLES: [(&str, Kind); 6] = [
@@ -28,11 +29,11 @@ pub(super) type Carried = BTreeMap<String, Option<String>>;
 pub(super) fn variables(
     config: &Config,
     service: &Service,
+    secrets: &Secrets,
     pinned: Vec<(String, Option<Url>)>,
 ) -> Result<Carried, Failure> {
     let environment = &config.environment;
-    let settings = Settings::DECLARED.iter().filter(|it| it.name != "http");
-    let settings = settings.map(|it| (environment.variable(&it.suffix()), it.kind));
+    let settings = settings().map(|it| (environment.variable(&it.suffix()), it.kind));
     let of_service = service.variables.iter().map(|it| match it.secret {
         true => (it.name.clone(), Kind::Secret),
         false => (it.name.clone(), String::KIND),
@@ -44,7 +45,7 @@ pub(super) fn variables(
     let mut carried = Carried::new();
     for (variable, kind) in of_service.chain(settings).chain(of_client) {
         if let Some(text) = environment.get(&variable) {
-            carried.insert(variable, printable(text, kind));
+            carried.insert(variable, printable(text, kind, secrets));
         } else if let Some(file) = environment.secret_file(&variable)? {
             carried.insert(format!("{variable}_FILE"), absolute(&file));
         }
@@ -53,15 +54,24 @@ pub(super) fn variables(
     let state_folder = absolute(&config.state_folder()?);
     carried.insert(environment.variable("STATE_DIR"), state_folder);
     for (variable, url) in pinned {
-        carried.entry(variable).or_insert(url.map(String::from));
+        let text = url.and_then(|url| printable(url.as_str(), Url::KIND, secrets));
+        carried.entry(variable).or_insert(text);
     }
     add_missing(&mut carried, service);
     Ok(carried)
 }
 
-fn printable(text: &str, kind: Kind) -> Option<String> {
+/// The settings of a server that a host starts, which is on stdio.
+pub(super) fn settings() -> impl Iterator<Item = &'static Setting> {
+    Settings::DECLARED.iter().filter(|it| it.name != "http")
+}
+
+/// A value as others may see it, unless it is or holds a secret.
+pub(super) fn printable(text: &str, kind: Kind, secrets: &Secrets) -> Option<String> {
     match kind {
         Kind::Secret => None,
+        // A plain setting can hold a secret too, as a base URL with a key in it does.
+        _ if secrets.scrub(text) != text => None,
         Kind::Path => match Pem::parse(text).ok()? {
             Pem::File(path) => absolute(&path),
             Pem::Text(_) => (!text.contains("PRIVATE KEY")).then(|| text.to_owned()),
@@ -113,7 +123,13 @@ mod tests {
             "variables": [variable("T_BASIC", true), variable("T_KEY", true), variable("TENANT", false)],
         });
         let service = serde_json::from_value(service).unwrap();
-        variables(&Config::of("t", given).unwrap(), &service, Vec::new()).unwrap()
+        variables(
+            &Config::of("t", given).unwrap(),
+            &service,
+            &Secrets::default(),
+            Vec::new(),
+        )
+        .unwrap()
     }
 
     #[test]

@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
+use super::Launch;
 use super::carried::{self, Carried};
 use super::commands::Report;
 use crate::outcome::Failure;
 use crate::pipeline::engine::Engine;
-use crate::serve::Launch;
+use crate::serve::stderr::tell;
 
 pub(super) const HOSTS: [&str; 5] = ["claude-code", "claude-desktop", "cursor", "vscode", "codex"];
 
@@ -19,11 +20,8 @@ pub(super) fn config(engine: &Engine, host: &str, launch: &Launch) -> Result<Rep
         true => engine.upstream.destinations(),
         false => Vec::new(),
     };
-    let mut variables = carried::variables(&engine.config, &engine.catalog.service, pinned)?;
-    // A plain setting can hold a secret too, as a base URL with a key in it does.
-    for value in variables.values_mut() {
-        value.take_if(|text| engine.secrets.scrub(text) != *text);
-    }
+    let service = &engine.catalog.service;
+    let variables = carried::variables(&engine.config, service, &engine.secrets, pinned)?;
     let entry = HostEntry {
         name: engine.catalog.api.name,
         command: &command.to_string_lossy(),
@@ -33,7 +31,7 @@ pub(super) fn config(engine: &Engine, host: &str, launch: &Launch) -> Result<Rep
     let (file, text) = entry.for_host(host);
     let blanks = entry.variables.iter().filter(|(_, value)| value.is_none());
     let blanks = Vec::from_iter(blanks.map(|(name, _)| name.as_str())).join(", ");
-    super::tell(&match host {
+    tell(&match host {
         _ if blanks.is_empty() => format!("Add this to {file}:"),
         "claude-desktop" | "codex" => format!("Add this to {file}, and fill in {blanks}:"),
         _ => format!("Add this to {file}, and export {blanks} where the host starts:"),

@@ -3,22 +3,18 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use clap::ArgMatches;
+
 use super::commands::Report;
 use super::redirect::Redirects;
-use super::tell;
 use crate::outcome::{ErrorCode, Failure};
 use crate::pipeline::engine::Engine;
+use crate::serve::stderr::tell;
 use crate::upstream::Application;
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Options {
-    pub device: bool,
-    pub no_browser: bool,
-}
-
-pub(super) async fn login(engine: &Engine, options: Options) -> Result<Report, Failure> {
+pub(super) async fn login(engine: &Engine, flags: &ArgMatches) -> Result<Report, Failure> {
     let mut lines = Vec::new();
     for application in applications(engine)? {
         let variable = &application.variable;
@@ -27,7 +23,7 @@ pub(super) async fn login(engine: &Engine, options: Options) -> Result<Report, F
                 "{token} is set, and would be used in place of a login. Unset it first."
             )));
         }
-        let signing_in = tokio::time::timeout(LOGIN_TIMEOUT, sign_in(application, options));
+        let signing_in = tokio::time::timeout(LOGIN_TIMEOUT, sign_in(application, flags));
         let lasts = match engine.closing.run_until_cancelled(signing_in).await {
             Some(Ok(Ok(lasts))) => lasts,
             Some(Ok(Err(failure))) if failure.code == ErrorCode::NotConfigured => {
@@ -84,8 +80,8 @@ fn applications(engine: &Engine) -> Result<Vec<&Application>, Failure> {
 }
 
 /// Says whether the login can be renewed.
-async fn sign_in(application: &Application, options: Options) -> Result<bool, Failure> {
-    if options.device || application.is_device_only().await {
+async fn sign_in(application: &Application, flags: &ArgMatches) -> Result<bool, Failure> {
+    if flags.get_flag("device") || application.is_device_only().await {
         let code = application.authorize_device().await?;
         tell(&format!(
             "Open this link on any device, and give the code {}:\n\n  {}\n",
@@ -100,7 +96,7 @@ async fn sign_in(application: &Application, options: Options) -> Result<bool, Fa
          it runs on another machine, paste that page's address here.",
         request.link
     ));
-    if !options.no_browser {
+    if !flags.get_flag("no-browser") {
         open_browser(request.link.as_str());
     }
     let code = redirects.code(&request.state).await?;

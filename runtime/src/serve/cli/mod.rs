@@ -21,7 +21,7 @@ use tokio::runtime::Builder;
 pub(super) use arguments::{add_arguments, command};
 use commands::Report;
 
-use super::Launch;
+use super::stderr::tell;
 use crate::config::Config;
 use crate::declaration::Api;
 use crate::outcome::Failure;
@@ -29,6 +29,16 @@ use crate::pipeline::engine::{Engine, Lifetime};
 use crate::pipeline::hooks::Extensions;
 
 const BAD_USAGE: u8 = 2;
+
+/// How a host starts a server that is part of another program, as `config` prints it.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Launch {
+    /// What follows the program's own path.
+    pub arguments: Vec<String>,
+    /// The spec is fetched anew at each start, so its URLs may change.
+    pub pin_urls: bool,
+}
 
 pub(crate) fn run(
     api: &'static Api,
@@ -96,12 +106,9 @@ async fn dispatch(
             "" => doctor::doctor(engine, None).await?,
             tool => doctor::doctor(engine, Some((tool, arguments()?))).await?,
         },
-        "login" => {
-            let (device, no_browser) = (given.get_flag("device"), given.get_flag("no-browser"));
-            login::login(engine, login::Options { device, no_browser }).await?
-        }
+        "login" => login::login(engine, given).await?,
         "logout" => login::logout(engine).await?,
-        "bundle" => bundle::write(&engine.catalog, given)?,
+        "bundle" => bundle::write(engine, given)?,
         "stats" => {
             crate::audit::stats(&engine.audit, &engine.catalog, given.get_flag("json"))?.into()
         }
@@ -134,9 +141,4 @@ fn print(report: &Report) -> ExitCode {
         _ if report.good => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
     }
-}
-
-/// A line for the operator. Unlike `eprintln!`, it does not panic if nobody reads.
-pub(crate) fn tell(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
 }

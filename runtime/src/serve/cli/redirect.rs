@@ -8,9 +8,9 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use url::form_urlencoded;
 
-use super::tell;
 use crate::config::SecureUrl;
 use crate::outcome::{ErrorCode, Failure};
+use crate::serve::stderr::tell;
 
 const MAX_HEAD_BYTES: u64 = 64 * 1024;
 

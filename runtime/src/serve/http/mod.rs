@@ -32,7 +32,7 @@ use router::Router;
 
 use crate::outcome::Failure;
 use crate::pipeline::engine::Engine;
-use crate::serve::cli::tell;
+use crate::serve::stderr::tell;
 
 type Response = http::Response<BoxBody<Bytes, Infallible>>;
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::outcome::Failure;
 use crate::pipeline::engine::Engine;
 use crate::secrets::Secret;
-use crate::serve::cli::tell;
+use crate::serve::stderr::tell;
 use crate::store;
 
 /// The token in the state folder, which the first start makes.
