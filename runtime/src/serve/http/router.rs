@@ -7,6 +7,7 @@ use http::header::{ACCESS_CONTROL_REQUEST_HEADERS, AUTHORIZATION, ORIGIN};
 use http::{Method, Request, StatusCode};
 use http_body_util::{BodyExt, Full};
 use hyper::body::Incoming;
+use indexmap::IndexSet;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
@@ -25,6 +26,7 @@ use crate::config::HttpSettings;
 use crate::outcome::{Arguments, Failure};
 use crate::pipeline::engine::Engine;
 use crate::pipeline::{Origin, Trace};
+use crate::registry::Entry;
 use crate::serve::mcp::{self, Handler};
 
 /// Each holds a connection for good, and a client can do without, so they leave room for calls.
@@ -178,18 +180,19 @@ impl Router {
             return Ok(());
         }
         let message = serde_json::from_slice(body).unwrap_or_default();
-        let Some(tool) = mcp::tool_behind(&self.engine, caller, &message) else {
+        let tools = mcp::tools_behind(&self.engine, caller, &message).unwrap_or_default();
+        let is_closed =
+            |tool: &&Arc<Entry>| !self.engine.registry.is_open_to(caller, &tool.declaration);
+        let Some(tool) = tools.iter().find(is_closed) else {
             return Ok(());
         };
-        let needed = &tool.definition.policy.scopes;
-        if caller.missing_scope(needed).is_none() {
-            return Ok(());
-        }
         // The engine's refusal is what puts the attempt in the audit log.
         let origin = Origin::new(Arc::clone(caller), Trace::start());
         let refusal = (self.engine).call(tool.declaration.name, Arguments::new(), origin);
         let _ = Box::pin(refusal).await;
-        Err(self.auth.lacking(needed))
+        let needed = tools.iter().flat_map(|tool| &tool.definition.policy.scopes);
+        let needed: IndexSet<_> = needed.cloned().collect();
+        Err(self.auth.lacking(&Vec::from_iter(needed)))
     }
 
     /// The protected resource's metadata, as RFC 9728 has it.

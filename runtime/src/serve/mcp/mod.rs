@@ -1,5 +1,7 @@
 //! The engine as an MCP server, for both generations of the protocol.
 
+#[cfg(feature = "http")]
+mod behind;
 mod client;
 mod prompts;
 mod resources;
@@ -18,6 +20,8 @@ use rmcp::model::{
 };
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+#[cfg(feature = "http")]
+pub(crate) use behind::tools_behind;
 pub(crate) use tools::listed_tool;
 
 use crate::outcome::{ErrorCode, Failure};
@@ -156,26 +160,6 @@ impl ServerHandler for Handler {
         Box::pin(jobs::cancel(&self.0, &origin, &request.task_id)).await?;
         Ok(())
     }
-}
-
-/// The tool that a JSON-RPC message would run.
-#[cfg(feature = "http")]
-pub(crate) fn tool_behind(
-    engine: &Engine,
-    caller: &crate::caller::Caller,
-    message: &serde_json::Value,
-) -> Option<Arc<crate::registry::Entry>> {
-    use crate::contract::BuiltIn;
-    let params = &message["params"];
-    let name = match message["method"].as_str()? {
-        "resources/read" => &resources::matching(engine, params["uri"].as_str()?)?.0.tool,
-        "tools/call" => match BuiltIn::named(params["name"].as_str()?) {
-            Some(BuiltIn::CallRead | BuiltIn::CallWrite) => params["arguments"]["name"].as_str()?,
-            _ => params["name"].as_str()?,
-        },
-        _ => return None,
-    };
-    engine.registry.offered(name, caller).ok()
 }
 
 fn identity(engine: &Engine) -> Implementation {

@@ -183,6 +183,53 @@ async fn scopes_hide_and_guard_tools_on_every_route() {
 }
 
 #[tokio::test]
+async fn an_edit_or_a_batch_asks_for_the_scopes_of_the_tools_behind_it() {
+    let rules = "name: update\n    batch: true\n    scopes: [write]";
+    let annotations = include_str!("../../../../../examples/helpdesk/openapi.mcp.yaml")
+        .replacen("name: update", rules, 1)
+        .replacen("name: get", "name: get\n    scopes: [read]", 1);
+    let spec = include_str!("../../../../../examples/helpdesk/openapi.yaml");
+    let team = Team::at(Site::new(spec, &annotations).await).await;
+    let call = |name, arguments| json!({"name": name, "arguments": arguments});
+    let batch = |name, shared, item| {
+        call(
+            "call_each",
+            json!({"name": name, "arguments": shared, "each": [item]}),
+        )
+    };
+    let id = json!({"id": 1});
+    let edit = json!({"name": "ticket_update", "arguments": id, "edits": []});
+    let direct = call("edit_resource", edit.clone());
+    for (granted, params, wanted) in [
+        ("read", batch("ticket_update", json!({}), id), "write"),
+        ("read", direct.clone(), "write read"),
+        ("write", direct.clone(), "write read"),
+        ("read", call("call_write_tool", direct), "write read"),
+        (
+            "read",
+            batch("edit_resource", edit.clone(), json!({})),
+            "write read",
+        ),
+        (
+            "read",
+            batch("edit_resource", json!({}), edit),
+            "write read",
+        ),
+    ] {
+        let hello = team.hello(json!({"scope": granted}));
+        let client = team.server.client(hello).await;
+        let refused = client.request("tools/call", params).await;
+        assert_eq!(refused["status"], 403, "{refused}");
+        let challenge = refused["challenge"].as_str().unwrap();
+        assert!(
+            challenge.contains(&format!(r#"scope="{wanted}""#)),
+            "{challenge}"
+        );
+    }
+    assert_eq!(team.site.api.count(), 0);
+}
+
+#[tokio::test]
 async fn a_claim_is_bound_into_the_request() {
     let team =
         Team::at(Site::helpdesk_with("{value: assistant}", r#"{from: "claim:sub"}"#).await).await;
