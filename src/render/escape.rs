@@ -1,31 +1,11 @@
 //! Keeps text from a spec from becoming markup or code in the files that show it.
 
 use crate::text::one_line;
+use crate::vocabulary::markdown;
 
 /// Markdown that shows `text` as it is, in a paragraph or a table's cell.
 pub(super) fn markdown(text: &str) -> String {
-    let text = one_line(text);
-    let mut escaped = String::with_capacity(text.len());
-    let mut opens_the_line = true;
-    let mut previous = ' ';
-    let mut characters = text.chars().peekable();
-    while let Some(c) = characters.next() {
-        let is_markup = match c {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '#' | '&' | '~' | '$' => true,
-            // After a letter it cannot open emphasis, and with none open it closes none.
-            '_' => !previous.is_alphanumeric(),
-            '.' | ')' => opens_the_line && characters.peek().is_none_or(|next| *next == ' '),
-            '-' | '+' | '=' | '/' | '!' => opens_the_line && previous == ' ',
-            _ => false,
-        };
-        if is_markup {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-        opens_the_line &= c.is_ascii_digit();
-        previous = c;
-    }
-    escaped
+    markdown::escape(&one_line(text))
 }
 
 /// A Markdown code span that shows `text` in a table's cell.

@@ -4,12 +4,14 @@ use serde_json::{Map, Value};
 
 use super::{Call, Question, Status, Trail};
 use crate::confirm::Channel;
-use crate::outcome::{Failure, Media, Outcome};
+use crate::outcome::{ErrorCode, Failure, Media, Outcome};
 
 #[derive(Debug)]
 pub(crate) struct Answer {
     /// The uniform result.
     pub envelope: Map<String, Value>,
+    /// `None` for a success.
+    pub error_code: Option<ErrorCode>,
     pub media: Option<Media>,
     /// The client is to put this to its user, and to call again with the answer.
     pub question: Option<Question>,
@@ -50,7 +52,7 @@ impl Answer {
     }
 
     pub(crate) fn succeeded(&self) -> bool {
-        self.envelope.get("success") == Some(&Value::Bool(true))
+        self.error_code.is_none()
     }
 }
 
@@ -59,6 +61,7 @@ pub(crate) fn envelope(outcome: Outcome, trace_id: &str) -> Answer {
     let mut envelope = Map::new();
     let mut put = |name: &str, value| envelope.insert(name.to_owned(), value);
     put("success", outcome.is_ok().into());
+    let error_code = outcome.as_ref().err().map(|failure| failure.code);
     let media = match outcome {
         Ok(success) => {
             put("data", success.data);
@@ -76,6 +79,7 @@ pub(crate) fn envelope(outcome: Outcome, trace_id: &str) -> Answer {
     };
     Answer {
         envelope,
+        error_code,
         media,
         question: None,
         job: None,

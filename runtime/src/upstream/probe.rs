@@ -11,7 +11,7 @@ use crate::contract::{Access, Definition, Place, Policy};
 use crate::declaration::Declaration;
 use crate::outcome::{Arguments, ErrorCode, Failure};
 use crate::reply::Reply;
-use crate::validation::{bind, sourced};
+use crate::validation::{bind, required_arguments, sourced};
 
 #[derive(Debug, Default)]
 pub(crate) struct Survey {
@@ -166,12 +166,9 @@ impl Upstream {
 
 /// A GET that needs no arguments.
 fn is_plain_read(tool: &Declaration, definition: &Definition) -> bool {
-    let required = definition.full_schema.get("required");
     let mut parameters = definition.request.parameters.iter();
     tool.access == Access::Read
         && definition.request.method == Method::GET.as_str()
-        && required
-            .and_then(|it| it.as_array())
-            .is_none_or(Vec::is_empty)
+        && required_arguments(definition).next().is_none()
         && parameters.all(|parameter| parameter.place != Place::Path)
 }

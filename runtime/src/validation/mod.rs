@@ -134,5 +134,13 @@ impl Validator {
     }
 }
 
+pub(crate) fn required_arguments(definition: &Definition) -> impl Iterator<Item = &str> {
+    let names = definition
+        .full_schema
+        .get("required")
+        .and_then(Value::as_array);
+    names.into_iter().flatten().filter_map(Value::as_str)
+}
+
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ pub mod chinese;
 pub mod field_path;
 pub mod headers;
 pub mod ids;
+pub mod markdown;
 pub mod operations;
 pub mod outcomes;
 pub mod paging;

@@ -11,10 +11,11 @@ use super::{LIST_LIFETIME_MS, tools};
 use crate::caller::Caller;
 use crate::contract::Resource;
 use crate::declaration::{Declaration, Group};
-use crate::outcome::Arguments;
+use crate::outcome::{Arguments, ErrorCode};
 use crate::pipeline::Origin;
 use crate::pipeline::engine::Engine;
-use crate::vocabulary::template;
+use crate::validation::required_arguments;
+use crate::vocabulary::{markdown, template};
 use crate::wording::headline;
 
 const JSON: &str = "application/json";
@@ -72,10 +73,9 @@ pub(super) async fn read(
         )
     })?;
     let answer = engine.call(&resource.tool, arguments, origin).await?;
-    let succeeded = answer.succeeded();
     let envelope = Value::Object(answer.envelope);
-    if !succeeded {
-        return Err(refusal(envelope));
+    if let Some(code) = answer.error_code {
+        return Err(refusal(code, envelope));
     }
     let text = ResourceContents::text(envelope.to_string(), uri).with_mime_type(JSON);
     let blob = answer.media.map(|media| tools::blob(media, uri));
@@ -92,11 +92,11 @@ pub(super) fn matching<'a>(engine: &'a Engine, uri: &str) -> Option<(&'a Resourc
         .min_by_key(|(_, arguments)| arguments.len())
 }
 
-fn refusal(envelope: Value) -> ErrorData {
+fn refusal(code: ErrorCode, envelope: Value) -> ErrorData {
     let message = envelope["message"].as_str().unwrap_or_default().to_owned();
-    match envelope["error_code"].as_str() {
-        Some("NOT_FOUND") => ErrorData::resource_not_found(message, Some(envelope)),
-        Some("INVALID_ARGUMENTS") => ErrorData::invalid_params(message, Some(envelope)),
+    match code {
+        ErrorCode::NotFound => ErrorData::resource_not_found(message, Some(envelope)),
+        ErrorCode::InvalidArguments => ErrorData::invalid_params(message, Some(envelope)),
         _ => ErrorData::internal_error(message, Some(envelope)),
     }
 }
@@ -154,9 +154,9 @@ fn open_tools(
 
 fn page(engine: &Engine, caller: &Caller, group: &'static Group) -> String {
     let tools: Vec<_> = open_tools(engine, caller, group).collect();
-    let mut page = format!("# {}\n\n", as_text(group.name));
+    let mut page = format!("# {}\n\n", markdown::escape(group.name));
     if !group.description.is_empty() {
-        page += &format!("{}\n\n", as_text(group.description));
+        page += &format!("{}\n\n", markdown::escape(group.description));
     }
     let detailed = tools.len() <= MAX_DETAILED_TOOLS;
     for tool in tools {
@@ -169,7 +169,7 @@ fn page(engine: &Engine, caller: &Caller, group: &'static Group) -> String {
             "- `{}` ({}): {}\n",
             tool.name,
             tool.access.as_str(),
-            as_text(description)
+            markdown::escape(description)
         );
         if detailed && let Some(arguments) = argument_names(engine, tool) {
             page += &format!("  Arguments: {arguments}\n");
@@ -181,26 +181,11 @@ fn page(engine: &Engine, caller: &Caller, group: &'static Group) -> String {
 fn argument_names(engine: &Engine, tool: &Declaration) -> Option<String> {
     let entry = engine.registry.entry(tool.name).ok()?;
     let schema = &entry.definition.full_schema;
-    let required = schema.get("required").and_then(Value::as_array);
     let names = schema.get("properties")?.as_object()?.keys().map(|name| {
-        let is_required =
-            required.is_some_and(|required| required.iter().any(|other| other == name));
+        let is_required = required_arguments(&entry.definition).any(|other| other == name);
         format!("`{name}`{}", if is_required { " (required)" } else { "" })
     });
     Some(names.collect::<Vec<_>>().join(", ")).filter(|names| !names.is_empty())
-}
-
-/// One line in which nothing is Markdown.
-fn as_text(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '#' | '|' => line.extend(['\\', character]),
-            _ if character.is_control() => line.push(' '),
-            _ => line.push(character),
-        }
-    }
-    line
 }
 
 #[cfg(test)]
