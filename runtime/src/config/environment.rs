@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 
+use super::Setting;
 use super::value::{Kind, Value, read_text};
 use crate::contract::variable_prefix;
 use crate::outcome::Failure;
 use crate::secrets::Secret;
+use crate::vocabulary::sentences::with_stop;
 
 const MIN_VARIABLE_LEN: usize = 3;
 
@@ -44,15 +46,41 @@ impl Environment {
     }
 
     /// Lets a flag take the place of its variable.
-    pub(crate) fn set(&mut self, setting: &str, value: String) {
-        let flag = format!("--{}", setting.to_lowercase().replace('_', "-"));
-        self.flags.insert(self.variable(setting), flag);
-        self.variables.insert(self.variable(setting), value);
+    pub(crate) fn set(&mut self, setting: &Setting, value: String) {
+        let variable = self.variable(&setting.suffix());
+        self.flags
+            .insert(variable.clone(), format!("--{}", setting.flag()));
+        self.variables.insert(variable, value);
     }
 
-    /// What the operator wrote to set a variable: its name, or its flag.
-    pub(crate) fn given_as<'a>(&'a self, variable: &'a str) -> &'a str {
-        self.flags.get(variable).map_or(variable, String::as_str)
+    /// What the operator wrote to set a variable: its flag, `VARIABLE_FILE`, or else its name.
+    pub(crate) fn given_as(&self, variable: &str) -> String {
+        let file = format!("{variable}_FILE");
+        let is_blank = self
+            .variables
+            .get(variable)
+            .is_none_or(|it| it.trim().is_empty());
+        match self.flags.get(variable) {
+            Some(flag) => flag.clone(),
+            None if is_blank && self.get(&file).is_some() => file,
+            None => variable.to_owned(),
+        }
+    }
+
+    /// The same for a setting, such as `BASE_URL`.
+    pub(crate) fn setting_given_as(&self, setting: &str) -> String {
+        self.given_as(&self.variable(setting))
+    }
+
+    /// Blames a value on what the operator wrote to set it.
+    pub(crate) fn wrong(&self, variable: &str, cause: &str) -> Failure {
+        let name = self.given_as(variable);
+        Failure::not_configured(format!("{name} is wrong: {}", with_stop(cause)))
+    }
+
+    /// Whether a variable has a value, or a file that holds it.
+    pub(crate) fn is_set(&self, variable: &str) -> bool {
+        self.get(variable).is_some() || self.get(&format!("{variable}_FILE")).is_some()
     }
 
     /// A blank variable counts as unset, since `.env` files and hosts leave them so. So does a
@@ -64,20 +92,18 @@ impl Environment {
 
     /// Reads a setting, and names its variable if the value is wrong.
     pub(crate) fn read<T: Value>(&self, variable: &str, default: &str) -> Result<T, Failure> {
-        let name = self.given_as(variable);
-        let wrong = |cause: &str| Failure::not_configured(format!("{name} is wrong: {cause}."));
         // Going on without the setting could mean another API, or another ledger. Only a bundle's
         // placeholder is meant to stay, for a field that its user left empty.
         let given = self.variables.get(variable).map_or("", |it| it.trim());
         if is_placeholder(given) && !given.starts_with("${user_config.") {
-            return Err(wrong("its placeholder was never filled in"));
+            return Err(self.wrong(variable, "its placeholder was never filled in"));
         }
         let secret = match T::KIND {
             Kind::Secret | Kind::Text(_) => self.secret(variable)?,
             Kind::Switch | Kind::Path => None,
         };
         let text = secret.as_ref().map(Secret::expose).or(self.get(variable));
-        T::parse(text.unwrap_or(default)).map_err(|cause| wrong(&cause))
+        T::parse(text.unwrap_or(default)).map_err(|cause| self.wrong(variable, &cause))
     }
 
     /// The variable's value, or the text of the file that `VARIABLE_FILE` names.

@@ -62,11 +62,10 @@ impl Config {
         let mut groups = self.settings.groups.iter();
         match groups.find(|group| !known.contains(&group.as_str())) {
             None => Ok(()),
-            Some(group) => Err(Failure::not_configured(format!(
-                "{} is wrong. {}",
-                (self.environment).given_as(&self.environment.variable("GROUPS")),
-                unknown("group", group, known.iter().copied()),
-            ))),
+            Some(group) => Err(self.environment.wrong(
+                &self.environment.variable("GROUPS"),
+                &unknown("group", group, known.iter().copied()),
+            )),
         }
     }
 

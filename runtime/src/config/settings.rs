@@ -7,7 +7,7 @@ use tracing::level_filters::LevelFilter;
 use url::{Host, Origin, Url};
 
 use super::Environment;
-use super::value::{Exchange, Kind, Pem, Scopes, SecureUrl, Value};
+use super::value::{Exchange, Headers, Kind, Pem, Scopes, SecureUrl, Value};
 use crate::contract::Listing;
 use crate::outcome::Failure;
 use crate::secrets::Secret;
@@ -28,6 +28,11 @@ impl Setting {
     /// The end of its variable, as in `BASE_URL`.
     pub fn suffix(&self) -> String {
         self.name.to_ascii_uppercase()
+    }
+
+    /// Its flag without the dashes, as in `base-url`.
+    pub(crate) fn flag(&self) -> String {
+        self.name.replace('_', "-")
     }
 
     /// Whether a variable that ends in `suffix`, after the server's prefix, is a setting's.
@@ -100,7 +105,7 @@ settings! {
         /// The most bytes of a result, for tools without their own. 10000 if unset, and at least 2500.
         max_bytes: Option<usize>,
         /// Headers for every request, as a JSON object or as lines of Name: value.
-        headers: Option<Secret>,
+        headers: Option<Headers>,
         /// The folder for the record of writes and the audit log.
         state_dir: Option<PathBuf>,
         /// The audit log, if not in the state folder.

@@ -43,10 +43,36 @@ fn a_wrong_setting_is_named() {
     }
 }
 
+fn setting(name: &str) -> &'static Setting {
+    Settings::DECLARED
+        .iter()
+        .find(|it| it.name == name)
+        .unwrap()
+}
+
+#[test]
+fn the_help_for_max_bytes_gives_the_real_limits() {
+    use crate::contract::{DEFAULT_MAX_BYTES, MIN_MAX_BYTES};
+    let limits = format!("{DEFAULT_MAX_BYTES} if unset, and at least {MIN_MAX_BYTES}.");
+    assert!(setting("max_bytes").help.ends_with(&limits));
+}
+
+#[test]
+fn a_wrong_file_is_not_blamed_on_the_variable_that_it_stands_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("headers");
+    std::fs::write(&file, r#"{"X-Key": "s3cr3t""#).unwrap();
+    let failure = Config::of("t", &[("T_HEADERS_FILE", file.to_str().unwrap())]).unwrap_err();
+    assert_eq!(
+        failure.message,
+        "T_HEADERS_FILE is wrong: write a JSON object, or `Name: value` on each line."
+    );
+}
+
 #[test]
 fn a_wrong_flag_is_not_blamed_on_its_variable() {
     let mut environment = Environment::new("t", []);
-    environment.set("READ_ONLY", "maybe".to_owned());
+    environment.set(setting("read_only"), "maybe".to_owned());
     let message = Config::read("t", environment).unwrap_err().message;
     assert!(message.starts_with("--read-only is wrong"), "{message}");
 }

@@ -1,13 +1,18 @@
 //! The types of settings, and how each is written.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use http::{HeaderMap, HeaderName, HeaderValue};
 use tracing::level_filters::LevelFilter;
 use url::{Host, Origin, Url};
 
 use crate::contract::Listing;
 use crate::secrets::Secret;
+use crate::vocabulary::secrets::is_secret_setting;
+use crate::vocabulary::template;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -159,6 +164,42 @@ impl Pem {
 pub(crate) fn read_text(path: &Path) -> std::io::Result<String> {
     let bytes = std::fs::read(path)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Those whose names suggest a secret are marked as sensitive.
+#[derive(Clone)]
+pub(crate) struct Headers(pub HeaderMap);
+
+impl Value for Headers {
+    const KIND: Kind = Kind::Secret;
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let header = |name: &str, value: &str| {
+            let mut value = HeaderValue::from_bytes(value.as_bytes()).ok()?;
+            value.set_sensitive(is_secret_setting(name));
+            Some((HeaderName::try_from(name).ok()?, value))
+        };
+        let headers = match serde_json::from_str::<BTreeMap<String, serde_json::Value>>(text) {
+            Ok(members) => (members.iter())
+                .map(|(name, value)| header(name, &template::text(value)))
+                .collect::<Option<_>>(),
+            Err(_) => (text.lines().filter(|line| !line.trim().is_empty()))
+                .map(|line| {
+                    line.split_once(':')
+                        .and_then(|(name, value)| header(name.trim(), value.trim()))
+                })
+                .collect(),
+        };
+        let advice = "write a JSON object, or `Name: value` on each line";
+        headers.map(Self).ok_or_else(|| advice.into())
+    }
+}
+
+/// Any of the values may be a secret.
+impl fmt::Debug for Headers {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.0.keys()).finish()
+    }
 }
 
 /// OAuth scopes, written with spaces or commas.

@@ -32,7 +32,6 @@ const FORMAT: u32 = 1;
 /// The store that the settings name. It is first reached when it is first used.
 pub(crate) fn open(config: &Config) -> Result<Arc<dyn Store>, Failure> {
     let server_name = &config.server_name;
-    let variable = config.environment.variable("REDIS_URL");
     match &config.settings.redis_url {
         None => {
             let file = config
@@ -41,11 +40,12 @@ pub(crate) fn open(config: &Config) -> Result<Arc<dyn Store>, Failure> {
             Ok(Arc::new(sqlite::Sqlite::new(file)))
         }
         #[cfg(feature = "redis")]
-        Some(url) => Ok(Arc::new(redis::Redis::new(url, variable, server_name)?)),
+        Some(url) => Ok(Arc::new(redis::Redis::new(url, config)?)),
         #[cfg(not(feature = "redis"))]
         Some(_) => Err(Failure::not_configured(format!(
-            "{variable} is set, but this server was built without Redis. \
-             Build it with `--features redis`, or unset the variable."
+            "{} is set, but this server was built without Redis. \
+             Build it with `--features redis`, or unset the variable.",
+            config.environment.setting_given_as("REDIS_URL")
         ))),
     }
 }

@@ -11,6 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use uuid::Uuid;
 
 use super::{Change, FORMAT, Pending, Store, StoreError, milliseconds};
+use crate::config::Config;
 use crate::outcome::Failure;
 use crate::secrets::Secret;
 
@@ -49,19 +50,20 @@ pub(super) struct Redis {
 }
 
 impl Redis {
-    pub(super) fn new(url: &Secret, variable: String, server_name: &str) -> Result<Self, Failure> {
+    pub(super) fn new(url: &Secret, config: &Config) -> Result<Self, Failure> {
+        let environment = &config.environment;
+        let variable = environment.variable("REDIS_URL");
         // The library's message is left out, since it may quote the URL.
         let client = Client::open(url.expose()).map_err(|_| {
-            Failure::not_configured(format!(
-                "{variable} is wrong: write redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], \
-                 or rediss:// for TLS, with the password percent-encoded."
-            ))
+            let advice = "write redis://[USER:PASSWORD@]HOST[:PORT][/DATABASE], \
+                          or rediss:// for TLS, with the password percent-encoded";
+            environment.wrong(&variable, advice)
         })?;
         Ok(Self {
             client,
             connection: Mutex::default(),
-            server_name: server_name.to_owned(),
-            variable,
+            server_name: config.server_name.clone(),
+            variable: environment.given_as(&variable),
         })
     }
 

@@ -127,13 +127,26 @@ fn sensitive(text: &str) -> Result<HeaderValue, &'static str> {
 
 /// Remembers each form in which an API might echo a secret.
 pub(super) fn remember(secret: &str, secrets: &Secrets) {
-    secrets.remember(secret);
-    if let Some((user, password)) = secret.split_once(':') {
-        secrets.remember(BASE64_STANDARD.encode(secret).trim_end_matches('='));
-        secrets.remember(if password.is_empty() { user } else { password });
-    } else if let Some((_, token)) = secret.rsplit_once(' ') {
-        secrets.remember(token);
+    // A space after a colon is a password's own, and ends no scheme.
+    let head = secret.split_once(':').map_or(secret, |(head, _)| head);
+    let spaces = [head.find(' '), head.rfind(' ')].into_iter().flatten();
+    let tokens = spaces
+        .filter_map(|at| secret.get(at..))
+        .map(str::trim_start);
+    let decoded = decoded_basic(secret);
+    for form in tokens.chain([secret]).chain(decoded.as_deref()) {
+        secrets.remember(form);
+        if let Some((user, password)) = form.split_once(':') {
+            secrets.remember(BASE64_STANDARD.encode(form).trim_end_matches('='));
+            secrets.remember(if password.is_empty() { user } else { password });
+        }
     }
+}
+
+/// The `user:password` in `Basic …`.
+fn decoded_basic(secret: &str) -> Option<String> {
+    let encoded = Some(without_scheme("Basic", secret)).filter(|&rest| rest != secret)?;
+    String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()
 }
 
 /// What it takes to read credentials, fetch tokens, and keep both out of sight.
@@ -240,7 +253,7 @@ impl Credentials {
             // A wrong setting must fail the call, not leave it to the server's account.
             Some(Some(Err(_))) => {
                 let setting = config.oauth_variable(variable, "EXCHANGE");
-                config.environment.get(&setting).is_some()
+                !matches!(config.environment.read(&setting, ""), Ok(Exchange::Off))
             }
             _ => false,
         };
@@ -281,14 +294,16 @@ impl Credentials {
         {
             return Ok(Some(Proof::Oauth(session)));
         }
-        let Some(secret) = self.context.config.environment.secret(variable)? else {
+        let environment = &self.context.config.environment;
+        let Some(secret) = environment.secret(variable)? else {
             return Ok(None);
         };
-        if self.context.config.environment.get(variable).is_none() {
+        if environment.get(variable).is_none() {
             remember(secret.expose(), &self.context.secrets);
         }
-        let stamp = Stamp::new(&scheme.credential, secret.expose())
-            .map_err(|complaint| Failure::not_configured(format!("{variable} {complaint}.")))?;
+        let stamp = Stamp::new(&scheme.credential, secret.expose()).map_err(|complaint| {
+            Failure::not_configured(format!("{} {complaint}.", environment.given_as(variable)))
+        })?;
         Ok(Some(Proof::Fixed {
             stamp,
             secret,

@@ -1,47 +1,30 @@
 //! The headers that go with every request: the annotations' and the operator's.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use http::header::{COOKIE, HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
-use super::encode::text;
+use super::credentials::{Context, remember};
 use crate::caller::Caller;
-use crate::config::{Config, Environment};
 use crate::contract::{Service, Source};
 use crate::outcome::Failure;
 use crate::secrets::Secrets;
 use crate::validation::sourced;
-use crate::vocabulary::secrets::is_secret_setting;
+use crate::vocabulary::secrets::is_secret_binding;
+use crate::vocabulary::template::text;
 
 #[derive(Debug)]
 pub(super) struct FixedHeaders {
     of_operator: HeaderMap,
-    secrets: Arc<Secrets>,
 }
 
 impl FixedHeaders {
-    pub(super) fn new(config: &Config, secrets: &Arc<Secrets>) -> Result<Self, Failure> {
-        let variable = config.environment.variable("HEADERS");
-        let wrong = || {
-            Failure::not_configured(format!(
-                "{variable} is wrong: write a JSON object, or `Name: value` on each line."
-            ))
-        };
-        let mut of_operator = HeaderMap::new();
-        if let Some(setting) = &config.settings.headers {
-            for (name, text) in parse(setting.expose()).ok_or_else(wrong)? {
-                let secrets = is_secret_setting(&name).then_some(&**secrets);
-                let (name, value) = header(&name, &text, secrets).ok_or_else(wrong)?;
-                of_operator.append(name, value);
-            }
+    pub(super) fn new(context: &Context) -> Self {
+        let given = context.config.settings.headers.clone();
+        let of_operator = given.map(|headers| headers.0).unwrap_or_default();
+        for (name, value) in &of_operator {
+            remember_if_sensitive(name, value, &context.secrets);
         }
-        let secrets = Arc::clone(secrets);
-        Ok(Self {
-            of_operator,
-            secrets,
-        })
+        Self { of_operator }
     }
 
     /// The annotations' headers, short of those that the operator replaces.
@@ -56,66 +39,41 @@ impl FixedHeaders {
     pub(super) fn resolve(
         &self,
         service: &Service,
-        environment: &Environment,
+        context: &Context,
         caller: &Caller,
     ) -> Result<HeaderMap, Failure> {
         let mut headers = self.of_operator.clone();
         for (name, source) in self.declared(service) {
-            let is_secret = match source {
-                Source::Env(variable) => is_secret_setting(name) || is_secret_setting(variable),
-                Source::Value(_) | Source::Claim(_) => false,
-            };
-            let text = text(&sourced(source, environment, caller)?);
-            let header = header(name, &text, is_secret.then_some(&self.secrets));
-            let (name, value) = header.ok_or_else(|| {
-                Failure::not_configured(format!(
+            let text = text(&sourced(source, &context.config.environment, caller)?);
+            let (Ok(header), Ok(mut value)) = (
+                HeaderName::try_from(name),
+                HeaderValue::from_bytes(text.as_bytes()),
+            ) else {
+                return Err(Failure::not_configured(format!(
                     "The value for the header {name} holds characters that a header cannot carry."
-                ))
-            })?;
-            headers.insert(name, value);
+                )));
+            };
+            value.set_sensitive(
+                matches!(source, Source::Env(variable) if is_secret_binding(variable, name)),
+            );
+            remember_if_sensitive(&header, &value, &context.secrets);
+            headers.insert(header, value);
         }
         Ok(headers)
     }
 }
 
-/// `secrets` is given if the value is to be one of them.
-fn header(name: &str, text: &str, secrets: Option<&Secrets>) -> Option<(HeaderName, HeaderValue)> {
-    let name = HeaderName::try_from(name).ok()?;
-    let mut value = HeaderValue::from_bytes(text.as_bytes()).ok()?;
-    if let Some(secrets) = secrets {
-        value.set_sensitive(true);
-        secrets.remember(text);
-        // An API may echo a token without its scheme, or a cookie without its name.
-        let separator = if name == COOKIE { '=' } else { ' ' };
-        for (_, secret) in text
-            .split(';')
-            .filter_map(|item| item.split_once(separator))
-        {
-            secrets.remember(secret.trim());
-        }
+fn remember_if_sensitive(name: &HeaderName, value: &HeaderValue, secrets: &Secrets) {
+    if !value.is_sensitive() {
+        return;
     }
-    Some((name, value))
-}
-
-fn parse(setting: &str) -> Option<Vec<(String, String)>> {
-    if setting.starts_with('{') {
-        let members: BTreeMap<String, Value> = serde_json::from_str(setting).ok()?;
-        return Some(
-            members
-                .into_iter()
-                .map(|(name, value)| (name, text(&value)))
-                .collect(),
-        );
+    let text = String::from_utf8_lossy(value.as_bytes());
+    remember(&text, secrets);
+    for item in text.split(';') {
+        // An API may echo a cookie without its name.
+        let cookie = item.split_once('=').filter(|_| name == COOKIE);
+        remember(cookie.map_or(item, |(_, value)| value).trim(), secrets);
     }
-    let split = |line: &str| {
-        let (name, value) = line.split_once(':')?;
-        Some((name.trim().to_owned(), value.trim().to_owned()))
-    };
-    setting
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .map(split)
-        .collect()
 }
 
 /// Lets `top` replace the headers of the same name, and the cookies of the same name.

@@ -27,10 +27,9 @@ use url::Url;
 
 use attempt::Sender;
 use credentials::{Context, Credentials};
-pub(crate) use encode::text;
 use encode::{Encoder, Head};
 use headers::FixedHeaders;
-pub(crate) use oauth::Application;
+pub(crate) use oauth::{Application, error_words};
 #[cfg(feature = "http")]
 pub(crate) use oauth::{Client as OauthClient, discovered};
 pub(crate) use prepared::Prepared;
@@ -85,13 +84,10 @@ pub(crate) struct Exchange {
 #[derive(Debug)]
 pub(crate) struct Upstream {
     catalog: Arc<Catalog>,
-    config: Arc<Config>,
     servers: Servers,
     credentials: Credentials,
     fixed_headers: FixedHeaders,
-    transport: Arc<Transport>,
     user_agent: HeaderValue,
-    secrets: Arc<Secrets>,
 }
 
 impl Upstream {
@@ -102,27 +98,23 @@ impl Upstream {
     ) -> Result<Self, Failure> {
         let service = &catalog.service;
         let servers = Servers::new(service, &config)?;
-        let transport = Arc::new(Transport::new(Arc::clone(&config)));
-        let context = Context {
-            config: Arc::clone(&config),
-            secrets: Arc::clone(&secrets),
-            transport: Arc::clone(&transport),
-            renewals: Default::default(),
-        };
-        let user_agent = format!("{} (openapi2mcp)", catalog.api.name);
         for server in servers.all() {
             secrets.remember_keys_in(&server.url);
         }
+        let context = Context {
+            transport: Arc::new(Transport::new(Arc::clone(&config))),
+            config,
+            secrets,
+            renewals: Default::default(),
+        };
+        let user_agent = format!("{} (openapi2mcp)", catalog.api.name);
         Ok(Self {
+            fixed_headers: FixedHeaders::new(&context),
             credentials: Credentials::new(service, &servers, context),
-            fixed_headers: FixedHeaders::new(&config, &secrets)?,
             user_agent: HeaderValue::try_from(user_agent)
                 .unwrap_or(HeaderValue::from_static("openapi2mcp")),
             catalog,
-            config,
             servers,
-            transport,
-            secrets,
         })
     }
 
@@ -193,7 +185,10 @@ impl Upstream {
         let mut shown = Map::from_iter([("method".to_owned(), request.method.as_str().into())]);
         match server.and_then(|server| encoder.head(&server.url)) {
             Ok(Head { url, headers }) => {
-                shown.insert("url".to_owned(), self.secrets.scrub(url.as_str()).into());
+                shown.insert(
+                    "url".to_owned(),
+                    self.context().secrets.scrub(url.as_str()).into(),
+                );
                 if !headers.is_empty() {
                     shown.insert("headers".to_owned(), headers::shown(&headers));
                 }
@@ -214,8 +209,12 @@ impl Upstream {
     }
 
     pub(crate) async fn send(&self, prepared: &Prepared, sending: Sending<'_>) -> Exchange {
-        let rules = RetryRules::new(&sending, &prepared.method, self.config.settings.timeout);
-        match Sender::new(&self.transport, prepared, sending, rules.timeouts) {
+        let rules = RetryRules::new(
+            &sending,
+            &prepared.method,
+            self.context().config.settings.timeout,
+        );
+        match Sender::new(&self.context().transport, prepared, sending, rules.timeouts) {
             Ok(sender) => retry::run(&rules, sending.cancel, || sender.attempt()).await,
             Err(failure) => Exchange {
                 result: Err(failure),
@@ -245,7 +244,7 @@ impl Upstream {
     /// What may explain a 401 to this request.
     pub(crate) fn hint_for_refusal(&self, prepared: &Prepared) -> Option<String> {
         if !prepared.has_credentials() {
-            let variable = self.config.environment.variable("HEADERS");
+            let variable = self.context().config.environment.variable("HEADERS");
             return Some(format!(
                 "No credential was sent. The operator must set the scheme's variable, or for one \
                  that the spec leaves out, {variable}."
@@ -271,12 +270,12 @@ impl Upstream {
         secret: Option<crate::secrets::Secret>,
         timeout: std::time::Duration,
     ) -> OauthClient {
-        OauthClient::new(id, secret, timeout, self.credentials.context.clone())
+        OauthClient::new(id, secret, timeout, self.context().clone())
     }
 
     /// Waits for token requests, whose answers may hold the only valid refresh token.
     pub(crate) async fn finish(&self) {
-        let renewals = &self.credentials.context.renewals;
+        let renewals = &self.context().renewals;
         renewals.close();
         renewals.wait().await;
     }
@@ -287,7 +286,7 @@ impl Upstream {
         let service = &self.catalog.service;
         let is_public = service.credentials.is_empty()
             && service.headers.is_empty()
-            && self.config.settings.headers.is_none();
+            && self.context().config.settings.headers.is_none();
         let endpoints = self
             .credentials
             .oauth()
@@ -299,6 +298,10 @@ impl Upstream {
             (server.variable.clone(), is_fit.then(|| server.url.clone()))
         };
         servers.map(destination).collect()
+    }
+
+    fn context(&self) -> &Context {
+        &self.credentials.context
     }
 
     fn encoder<'a>(&'a self, definition: &'a Definition, arguments: &'a Arguments) -> Encoder<'a> {
@@ -318,9 +321,9 @@ impl Upstream {
         server: &Server,
         caller: &Caller,
     ) -> Result<Prepared, Failure> {
-        let fixed =
-            self.fixed_headers
-                .resolve(&self.catalog.service, &self.config.environment, caller)?;
+        let fixed = self
+            .fixed_headers
+            .resolve(&self.catalog.service, self.context(), caller)?;
         let proofs = self
             .credentials
             .choose(&definition.request.security, caller)?;

@@ -83,7 +83,7 @@ impl Upstream {
         bind(
             &definition,
             &mut arguments,
-            &self.config.environment,
+            &self.context().config.environment,
             &caller,
         )?;
         Ok(Sample {
@@ -148,7 +148,7 @@ impl Upstream {
         let bound = request.bound.values().map(|bound| &bound.source);
         let sources = headers.map(|(_, source)| source).chain(bound);
         sources
-            .filter_map(|source| sourced(source, &self.config.environment, &caller).err())
+            .filter_map(|source| sourced(source, &self.context().config.environment, &caller).err())
             .chain(self.credentials.choose(&request.security, &caller).err())
             .filter(|failure| failure.code == ErrorCode::NotConfigured)
             .map(|failure| failure.message)
@@ -156,7 +156,7 @@ impl Upstream {
     }
 
     fn rehearse(&self, definition: &Definition) -> Result<Prepared, Failure> {
-        let (caller, environment) = (Caller::local(), &self.config.environment);
+        let (caller, environment) = (Caller::local(), &self.context().config.environment);
         let server = self.servers.of(&definition.request)?;
         let request = self.prepare_fetch(definition, &server.url, &caller)?;
         bind(definition, &mut Arguments::new(), environment, &caller)?;

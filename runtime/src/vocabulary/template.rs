@@ -2,6 +2,8 @@
 //!
 //! Only the innermost braces count, since a prompt may have a placeholder within JSON.
 
+use serde_json::Value;
+
 /// The text before the first placeholder, its name, and the text after it.
 pub fn split(text: &str) -> Option<(&str, &str, &str)> {
     let first = text.find('{')?;
@@ -25,6 +27,15 @@ pub fn fill(text: &str, mut value_of: impl FnMut(&str) -> Option<String>) -> Str
         rest = after;
     }
     filled + rest
+}
+
+/// A value as it stands in text: a string without its quotes, nothing for null, and JSON for the rest.
+pub fn text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        _ => value.to_string(),
+    }
 }
 
 #[cfg(test)]

@@ -77,8 +77,7 @@ fn argument(setting: &Setting) -> Arg {
         (help, "") => help.to_owned(),
         (help, default) => format!("{help} [default: {default}]"),
     };
-    let long = setting.name.replace('_', "-");
-    let argument = Arg::new(setting.name).long(long).help(help);
+    let argument = Arg::new(setting.name).long(setting.flag()).help(help);
     let argument = argument.action(ArgAction::Set);
     match setting.kind {
         Kind::Switch => argument.num_args(0).default_missing_value("true"),
@@ -92,7 +91,7 @@ pub(super) fn environment(server_name: &str, matches: &ArgMatches) -> Environmen
     let mut environment = Environment::of_process(server_name);
     for setting in flags(Settings::DECLARED).chain(flags(HttpSettings::DECLARED)) {
         if let Some(value) = matches.get_one::<String>(setting.name) {
-            environment.set(&setting.suffix(), value.clone());
+            environment.set(setting, value.clone());
         }
     }
     environment

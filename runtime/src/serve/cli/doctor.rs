@@ -129,7 +129,7 @@ async fn try_account(engine: &Engine, samples: &[Sample]) -> Option<Finding> {
 async fn judge(engine: &Engine, sample: &Sample, reply: &Reply) -> Finding {
     let request = &sample.request;
     let check_base_url = || {
-        let variable = engine.config.environment.variable("BASE_URL");
+        let variable = engine.config.environment.setting_given_as("BASE_URL");
         (
             Verdict::Problem,
             format!("That is not what the spec promises, so check {variable} and its path."),
@@ -189,7 +189,7 @@ async fn try_issuer(engine: &Engine) -> Option<Finding> {
     Some(match crate::serve::http::check_issuer(engine).await? {
         Ok(()) => (Verdict::Ok, "The callers' issuer answers.".to_owned()),
         Err(cause) => {
-            let variable = engine.config.environment.variable("OAUTH_ISSUER");
+            let variable = engine.config.environment.setting_given_as("OAUTH_ISSUER");
             let text = format!("No caller can get in through the issuer in {variable}: {cause}");
             (Verdict::Problem, text)
         }

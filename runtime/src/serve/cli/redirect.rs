@@ -11,6 +11,7 @@ use url::form_urlencoded;
 use crate::config::SecureUrl;
 use crate::outcome::{ErrorCode, Failure};
 use crate::serve::stderr::tell;
+use crate::upstream::error_words;
 
 const MAX_HEAD_BYTES: u64 = 64 * 1024;
 
@@ -132,19 +133,16 @@ fn outcome(address: &str, state: &str) -> Option<Outcome> {
     if fields.get("state")? != state {
         return None;
     }
-    let words = ["error", "error_description"].map(|name| fields.get(name));
-    let words: String = words.iter().flatten().flat_map(|it| [": ", it]).collect();
+    let refusal = || {
+        let words = error_words(|name| fields.get(name).map(|it| &**it));
+        let message = format!("The provider refused the login{words}.");
+        Failure::new(ErrorCode::Unauthorized, message)
+    };
     Some(
         fields
             .get("code")
-            .map(|code| code.to_string())
-            .ok_or_else(|| {
-                let words = words.replace(char::is_control, " ");
-                Failure::new(
-                    ErrorCode::Unauthorized,
-                    format!("The provider refused the login{words}."),
-                )
-            }),
+            .map(|it| it.to_string())
+            .ok_or_else(refusal),
     )
 }
 

@@ -77,7 +77,7 @@ impl Auth {
         address: SocketAddr,
         public_url: &Url,
     ) -> Result<Self, Failure> {
-        let variable = engine.config.environment.variable("HTTP_TOKEN");
+        let variable = engine.config.environment.setting_given_as("HTTP_TOKEN");
         let mut token = engine.config.http.http_token.clone();
         let scheme = Scheme::configured(engine, address, public_url)?;
         if matches!(scheme, Scheme::Token) && token.is_none() {

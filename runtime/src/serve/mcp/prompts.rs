@@ -4,7 +4,6 @@ use rmcp::model::{self, GetPromptResult, PromptMessage, Role};
 
 use crate::contract::Prompt;
 use crate::outcome::{Arguments, Failure};
-use crate::upstream::text;
 use crate::vocabulary::template;
 use crate::wording::unknown;
 
@@ -60,7 +59,7 @@ fn fill(prompt: &Prompt, given: &Arguments) -> Result<String, Failure> {
     }
     let value_of = |name: &str| {
         let is_argument = names().any(|known| known == name);
-        is_argument.then(|| given.get(name).map(text).unwrap_or_default())
+        is_argument.then(|| given.get(name).map(template::text).unwrap_or_default())
     };
     Ok(template::fill(&prompt.text, value_of))
 }

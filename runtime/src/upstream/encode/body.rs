@@ -8,10 +8,11 @@ use super::media::{self, is_json, with_charset};
 use super::multipart::Multipart;
 use super::names::Slot;
 use super::refusal;
-use super::style::{COMPONENT, Pair, Speller, Target, check_size, is_nested, joined, text};
+use super::style::{COMPONENT, Pair, Speller, Target, check_size, is_nested, joined};
 use crate::contract::{Body, BodyArguments, BodyFormat, Encoding, FieldEncoding, Style};
 use crate::outcome::Failure;
 use crate::validation::Binary;
+use crate::vocabulary::template::text;
 
 const JSON: &str = "application/json";
 

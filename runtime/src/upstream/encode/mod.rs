@@ -12,7 +12,6 @@ use serde_json::Value;
 use url::Url;
 
 pub(super) use body::{Content, Payload};
-pub(crate) use style::text;
 pub(super) use style::{Pair, joined};
 use style::{Speller, Target, check_size, is_hollow};
 

@@ -4,10 +4,10 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::refusal;
-use super::style::{Speller, Target, is_hollow, text};
+use super::style::{Speller, Target, is_hollow};
 use crate::contract::{Parameter, Place, Request};
 use crate::outcome::{Arguments, Failure};
-use crate::vocabulary::template;
+use crate::vocabulary::template::{self, text};
 
 /// Gateways and frameworks each decode a path once, and a request may pass through several.
 const MAX_DECODINGS: usize = 3;

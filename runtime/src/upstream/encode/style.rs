@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 use serde_json::Value;
 
 use crate::contract::{Encoding, Style};
+use crate::vocabulary::template::text;
 
 /// Everything but the characters that mean nothing in a URL.
 pub(super) const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
@@ -270,15 +271,6 @@ pub(super) fn check_size(name: &str, value: &Value) -> Result<(), Complaint> {
     match size(name.len(), value) <= MAX_NAME_BYTES {
         true => Ok(()),
         false => Err("holds too many values under too long names to be sent as fields"),
-    }
-}
-
-/// A string without its quotes, nothing for null, and JSON for the rest.
-pub(crate) fn text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        _ => value.to_string(),
     }
 }
 

@@ -14,9 +14,10 @@ use crate::contract::{DEFAULT_CONNECT_TIMEOUT, REDACTED};
 use crate::outcome::{ErrorCode, Failure};
 use crate::secrets::Secret;
 use crate::upstream::credentials::{Context, Stamp};
-use crate::upstream::encode::{Pair, joined, text};
+use crate::upstream::encode::{Pair, joined};
 use crate::upstream::timeouts::Timeouts;
 use crate::upstream::transport::Outgoing;
+use crate::vocabulary::template::text;
 use crate::wording::{start_of, status_line};
 
 const MAX_REASON_LEN: usize = 200;
@@ -180,21 +181,27 @@ impl Client {
         let reply = transport.send(request, timeouts, timeouts.deadline()).await;
         let reply = reply.map_err(|fault| fault.failure)?;
         let body: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
-        let words = ["error", "error_description"].map(|name| body[name].as_str());
-        let mut words: String = words.iter().flatten().flat_map(|it| [": ", it]).collect();
+        let mut words = error_words(|name| body[name].as_str());
         for (name, value) in form {
             if SECRET_FIELDS.contains(name) && !value.is_empty() {
                 words = words.replace(value, REDACTED);
             }
         }
         let words = self.context.secrets.scrub(&words);
-        let words = start_of(&words, MAX_REASON_LEN).replace(char::is_control, " ");
+        let words = start_of(&words, MAX_REASON_LEN);
         Ok(Answer {
             status: reply.status,
             reason: format!("{}{words}", status_line(reply.status)),
             body,
         })
     }
+}
+
+/// A provider's error and its description on one line, each after a colon.
+pub(crate) fn error_words<'a>(field: impl Fn(&str) -> Option<&'a str>) -> String {
+    let words = ["error", "error_description"].into_iter().filter_map(field);
+    let words: String = words.flat_map(|it| [": ", it]).collect();
+    words.replace(char::is_control, " ")
 }
 
 fn outgoing(method: Method, url: &Url) -> Outgoing {

@@ -213,11 +213,9 @@ impl Application {
         }
         let token = login.tokens.refresh_token;
         let token = token.ok_or_else(|| self.signed_out("The login has expired."))?;
-        let advice = format!(
-            "The user must log in again with `{} login`.",
-            self.config().command
-        );
-        login.tokens = self.refresh(&token, "", &advice).await?;
+        login.tokens = self
+            .refresh(&token, "", &self.how_to_log_in_again())
+            .await?;
         login.tokens.refresh_token.get_or_insert(token);
         if let Err(failure) = file.write(&json!(login).to_string()) {
             tracing::error!("{failure} The login may end with this access token.");
@@ -265,9 +263,11 @@ impl Application {
     }
 
     fn signed_out(&self, cause: &str) -> Failure {
+        Failure::not_configured(format!("{cause} {}", self.how_to_log_in_again()))
+    }
+
+    fn how_to_log_in_again(&self) -> String {
         let command = &self.config().command;
-        Failure::not_configured(format!(
-            "{cause} The user must log in again with `{command} login`."
-        ))
+        format!("The user must log in again with `{command} login`.")
     }
 }

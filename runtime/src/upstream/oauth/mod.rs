@@ -17,7 +17,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde_json::{Value, json};
 use url::Url;
 
-pub(crate) use client::Client;
+pub(crate) use client::{Client, error_words};
 use grant::Grant;
 use provider::Provider;
 #[cfg(feature = "http")]
@@ -172,10 +172,10 @@ impl Oauth {
 impl Application {
     /// The variable with a token that the operator gave, which wins over a login.
     pub(crate) fn overriding_variable(&self) -> Option<String> {
-        let environment = &self.config().environment;
-        let tokens = ["", "_FILE", "_REFRESH_TOKEN", "_REFRESH_TOKEN_FILE"];
-        let mut variables = tokens.iter().map(|end| format!("{}{end}", self.variable));
-        variables.find(|variable| environment.get(variable).is_some())
+        let (config, variable) = (self.config(), &self.variable);
+        let tokens = [variable, &config.oauth_variable(variable, "REFRESH_TOKEN")];
+        let set = tokens.into_iter().find(|it| config.environment.is_set(it));
+        set.map(|it| config.environment.given_as(it))
     }
 }
 
@@ -199,6 +199,7 @@ fn configured(application: &Arc<Application>) -> Result<Option<Arc<Session>>, Fa
         _ => return Ok(None),
     };
     let environment = &application.config().environment;
+    // A file stands for its user, since the token in it may be replaced.
     let user = ["REFRESH_TOKEN", "REFRESH_TOKEN_FILE"]
         .map(|suffix| environment.get(&format!("{variable}_{suffix}")));
     let account = json!([

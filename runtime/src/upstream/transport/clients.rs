@@ -25,24 +25,20 @@ struct ClientKind {
 }
 
 #[derive(Debug)]
-pub(in crate::upstream) struct Clients {
+pub(in crate::upstream) struct Transport {
     config: Arc<Config>,
-    built: Mutex<HashMap<ClientKind, Client>>,
+    clients: Mutex<HashMap<ClientKind, Client>>,
 }
 
-impl Clients {
-    pub(super) fn new(config: Arc<Config>) -> Self {
+impl Transport {
+    pub(in crate::upstream) fn new(config: Arc<Config>) -> Self {
         Self {
             config,
-            built: Mutex::default(),
+            clients: Mutex::default(),
         }
     }
 
-    pub(in crate::upstream) fn get(
-        &self,
-        url: &Url,
-        connect_timeout: Duration,
-    ) -> Result<Client, Failure> {
+    pub(super) fn client(&self, url: &Url, connect_timeout: Duration) -> Result<Client, Failure> {
         let direct = is_loopback(url);
         let tls = url.scheme() == "https" || (!direct && self.has_encrypted_proxy());
         let kind = ClientKind {
@@ -50,7 +46,7 @@ impl Clients {
             direct,
             connect_timeout,
         };
-        let mut clients = self.built.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(client) = clients.get(&kind) {
             return Ok(client.clone());
         }
@@ -90,17 +86,14 @@ impl Clients {
                 "TLS cannot be set up ({}). The server's operator must install the system's \
                  certificates, or check {} and the client certificate.",
                 root_cause(&error),
-                self.config.environment.variable("CA_CERT")
+                self.config.environment.setting_given_as("CA_CERT")
             ))
         })
     }
 
     fn with_certificates(&self, mut builder: ClientBuilder) -> Result<ClientBuilder, Failure> {
         let (settings, environment) = (&self.config.settings, &self.config.environment);
-        let wrong = |setting, cause: &str| {
-            let variable = environment.variable(setting);
-            Failure::not_configured(format!("{variable} is wrong: {cause}."))
-        };
+        let wrong = |setting, cause: &str| environment.wrong(&environment.variable(setting), cause);
         let read = |setting, pem: &Option<Pem>| {
             let text = pem.as_ref().map(Pem::read).transpose();
             text.map_err(|cause| wrong(setting, &cause))
@@ -119,7 +112,7 @@ impl Clients {
         }
         let both = [certificate, key].map(Option::unwrap_or_default).join("\n");
         let identity = Identity::from_pem(both.as_bytes()).map_err(|_| {
-            let key = environment.variable("CLIENT_KEY");
+            let key = environment.setting_given_as("CLIENT_KEY");
             let cause = format!(
                 "it needs a certificate and, there or in {key}, an unencrypted key, both in PEM \
                  format"

@@ -4,7 +4,6 @@ mod clients;
 mod stream;
 
 use std::error::Error;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use http::header::{CONTENT_LENGTH, HeaderMap, HeaderValue};
@@ -13,10 +12,9 @@ use reqwest::Response;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use clients::Clients;
+pub(super) use clients::Transport;
 
 use super::timeouts::Timeouts;
-use crate::config::Config;
 use crate::outcome::{ErrorCode, Failure};
 use crate::reply::Reply;
 
@@ -56,18 +54,7 @@ impl From<Failure> for Fault {
     }
 }
 
-#[derive(Debug)]
-pub(super) struct Transport {
-    pub clients: Clients,
-}
-
 impl Transport {
-    pub(super) fn new(config: Arc<Config>) -> Self {
-        Self {
-            clients: Clients::new(config),
-        }
-    }
-
     pub(super) async fn send(
         &self,
         outgoing: Outgoing,
@@ -77,7 +64,7 @@ impl Transport {
         let url = outgoing.url.clone();
         // Loading the system's certificates is not the API's time.
         let before = Instant::now();
-        let client = self.clients.get(&url, timeouts.connect)?;
+        let client = self.client(&url, timeouts.connect)?;
         let deadline = deadline + before.elapsed();
         let timed_out = || {
             let limit = humantime::format_duration(timeouts.attempt);

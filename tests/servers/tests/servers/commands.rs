@@ -115,6 +115,23 @@ async fn config_prints_no_key_in_a_base_url() {
 }
 
 #[tokio::test]
+async fn a_missing_certificate_is_blamed_on_its_flag() {
+    let site = Site::helpdesk().await;
+    let url = site.api.url.replace("http:", "https:");
+    let server = site.server().set("BASE_URL", url);
+    for flag in ["--ca-cert", "--client-cert", "--client-key"] {
+        let output = server
+            .run(&["call", "ticket_list", flag, "missing.pem"])
+            .await;
+        let message = printed(&output)["message"].to_string();
+        assert!(
+            message.contains(&format!("{flag} is wrong: its file")),
+            "{message}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_setting_that_stands_in_the_way_is_named() {
     let site = Site::helpdesk().await;
     for (arguments, cause) in [

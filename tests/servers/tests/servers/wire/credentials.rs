@@ -37,6 +37,27 @@ async fn credentials_follow_a_redirect_within_the_origin_once_each() {
 }
 
 #[tokio::test]
+async fn a_password_in_a_header_is_hidden_as_a_schemes_is() {
+    let encoded = "dXNlcjpodW50ZXIyMg";
+    for header in [
+        "X-Api-Key: user:hunter22",
+        "X-Api-Key: Token user:hunter22",
+        "Cookie: theme=dark; session=user:hunter22",
+        "Authorization: Basic dXNlcjpodW50ZXIyMg==",
+    ] {
+        let site = Site::helpdesk().await;
+        let echo = json!({"message": format!("saw hunter22 and {encoded}")});
+        site.api.reply([Reply::json(echo).status(400)]);
+        let server = site.server().set("HEADERS", header);
+        let said = String::from_utf8(server.run(&["call", "ticket_list"]).await.stdout).unwrap();
+        assert!(
+            said.contains("saw [REDACTED] and [REDACTED]"),
+            "{header}: {said}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn no_spelling_of_a_credential_comes_back() {
     let site = site().await;
     let server = keyed(&site)
