@@ -99,85 +99,59 @@ impl ToolCounts {
 
 impl fmt::Display for Counts {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for family in &FAMILIES {
-            let Family {
-                name, kind, help, ..
-            } = family;
-            writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}")?;
-            for (tool, counts) in &self.tools {
-                (family.samples)(counts, &mut Series { out, name, tool })?;
+        let tools = &self.tools;
+        let help = "Calls, by SUCCESS or error code.";
+        let name = family(out, "mcp_tool_calls_total", "counter", help)?;
+        for (tool, counts) in tools {
+            for (outcome, count) in &counts.outcomes {
+                writeln!(
+                    out,
+                    r#"{name}{{tool="{tool}",outcome="{outcome}"}} {count}"#
+                )?;
             }
         }
+        let help = "Calls, by the state in which they left a confirmation.";
+        let name = family(out, "mcp_tool_confirmations_total", "counter", help)?;
+        for (tool, counts) in tools {
+            for (state, count) in &counts.confirmations {
+                writeln!(out, r#"{name}{{tool="{tool}",state="{state}"}} {count}"#)?;
+            }
+        }
+        let help = "Calls that were answered from the ledger.";
+        let name = family(out, "mcp_tool_replays_total", "counter", help)?;
+        for (tool, counts) in tools {
+            writeln!(out, r#"{name}{{tool="{tool}"}} {}"#, counts.replays)?;
+        }
+        let help = "Traces in which the tool was called.";
+        let name = family(out, "mcp_tool_traces_total", "counter", help)?;
+        for (tool, counts) in tools {
+            writeln!(out, r#"{name}{{tool="{tool}"}} {}"#, counts.traces)?;
+        }
+        let help = "The time from a call to its result.";
+        let name = family(out, "mcp_tool_duration_seconds", "histogram", help)?;
+        for (tool, counts) in tools {
+            for (bound, count) in BUCKET_SECONDS.iter().zip(counts.buckets) {
+                writeln!(
+                    out,
+                    r#"{name}_bucket{{tool="{tool}",le="{bound}"}} {count}"#
+                )?;
+            }
+            let ToolCounts { calls, seconds, .. } = counts;
+            writeln!(out, r#"{name}_bucket{{tool="{tool}",le="+Inf"}} {calls}"#)?;
+            writeln!(out, r#"{name}_sum{{tool="{tool}"}} {seconds}"#)?;
+            writeln!(out, r#"{name}_count{{tool="{tool}"}} {calls}"#)?;
+        }
         Ok(())
     }
 }
 
-struct Family {
-    name: &'static str,
-    kind: &'static str,
-    help: &'static str,
-    samples: fn(&ToolCounts, &mut Series<'_>) -> fmt::Result,
-}
-
-const FAMILIES: [Family; 5] = [
-    Family {
-        name: "mcp_tool_calls_total",
-        kind: "counter",
-        help: "Calls, by SUCCESS or error code.",
-        samples: |counts, series| series.by_label("outcome", &counts.outcomes),
-    },
-    Family {
-        name: "mcp_tool_confirmations_total",
-        kind: "counter",
-        help: "Calls, by the state in which they left a confirmation.",
-        samples: |counts, series| series.by_label("state", &counts.confirmations),
-    },
-    Family {
-        name: "mcp_tool_replays_total",
-        kind: "counter",
-        help: "Calls that were answered from the ledger.",
-        samples: |counts, series| series.sample("", "", counts.replays),
-    },
-    Family {
-        name: "mcp_tool_traces_total",
-        kind: "counter",
-        help: "Traces in which the tool was called.",
-        samples: |counts, series| series.sample("", "", counts.traces),
-    },
-    Family {
-        name: "mcp_tool_duration_seconds",
-        kind: "histogram",
-        help: "The time from a call to its result.",
-        samples: |counts, series| series.histogram(counts),
-    },
-];
-
-/// Writes one tool's samples of one family.
-struct Series<'a> {
-    out: &'a mut dyn Write,
+/// Opens a family of samples, and gives its name back for them.
+fn family<'a>(
+    out: &mut impl Write,
     name: &'a str,
-    tool: &'a str,
-}
-
-impl Series<'_> {
-    fn sample(&mut self, suffix: &str, labels: &str, value: impl fmt::Display) -> fmt::Result {
-        let Self { out, name, tool } = self;
-        writeln!(out, r#"{name}{suffix}{{tool="{tool}"{labels}}} {value}"#)
-    }
-
-    fn by_label(&mut self, label: &str, counts: &BTreeMap<impl fmt::Display, u64>) -> fmt::Result {
-        for (value, count) in counts {
-            self.sample("", &format!(r#",{label}="{value}""#), count)?;
-        }
-        Ok(())
-    }
-
-    fn histogram(&mut self, counts: &ToolCounts) -> fmt::Result {
-        for (bound, count) in BUCKET_SECONDS.iter().zip(counts.buckets) {
-            self.sample("_bucket", &format!(r#",le="{bound}""#), count)?;
-        }
-        self.sample("_bucket", r#",le="+Inf""#, counts.calls)?;
-        self.sample("_sum", "", counts.seconds)?;
-        self.sample("_count", "", counts.calls)
-    }
+    kind: &str,
+    help: &str,
+) -> Result<&'a str, fmt::Error> {
+    writeln!(out, "# HELP {name} {help}\n# TYPE {name} {kind}")?;
+    Ok(name)
 }
