@@ -3,7 +3,6 @@
 use std::convert::Infallible;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
 use std::time::Duration;
 use std::{io, net};
 
@@ -11,10 +10,10 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::AsyncWrite;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
-use tokio::time::Sleep;
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 
 use super::Router;
@@ -22,7 +21,7 @@ use super::connections::{Connection, Connections};
 
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 const MAX_IDLE_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
-const TIME_TO_ACCEPT_BYTES: Duration = Duration::from_secs(30);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(5);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_millis(100);
 
@@ -87,7 +86,7 @@ async fn serve_connection(
         let (router, connection) = (Arc::clone(&router), Arc::clone(&connection));
         async move { Ok::<_, Infallible>(router.respond(request, &connection, local).await) }
     });
-    let stream = TokioIo::new(Impatient::new(stream));
+    let stream = TokioIo::new(with_write_timeout(stream));
     let serving = watcher.watch(http.serve_connection(stream, service));
     let served = evicted.run_until_cancelled(serving).await;
     served.unwrap_or(Ok(())).map_err(io::Error::other)
@@ -100,53 +99,11 @@ fn turn_away(mut stream: net::TcpStream) {
     let _ = io::Write::write(&mut stream, BUSY);
 }
 
-/// A stream that gives up on a client that has stopped reading.
-struct Impatient<S> {
-    stream: S,
-    stall: Option<Pin<Box<Sleep>>>,
-}
-
-impl<S> Impatient<S> {
-    fn new(stream: S) -> Self {
-        Self {
-            stream,
-            stall: None,
-        }
-    }
-}
-
-impl<S: AsyncRead + Unpin> AsyncRead for Impatient<S> {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_read(context, buffer)
-    }
-}
-
-impl<S: AsyncWrite + Unpin> AsyncWrite for Impatient<S> {
-    fn poll_write(
-        mut self: Pin<&mut Self>,
-        context: &mut Context<'_>,
-        bytes: &[u8],
-    ) -> Poll<io::Result<usize>> {
-        if let Poll::Ready(written) = Pin::new(&mut self.stream).poll_write(context, bytes) {
-            self.stall = None;
-            return Poll::Ready(written);
-        }
-        let begin = || Box::pin(tokio::time::sleep(TIME_TO_ACCEPT_BYTES));
-        ready!(self.stall.get_or_insert_with(begin).as_mut().poll(context));
-        Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(context)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_shutdown(context)
-    }
+/// Gives up on a client that has stopped reading.
+fn with_write_timeout<S: AsyncWrite>(stream: S) -> Pin<Box<TimeoutWriter<S>>> {
+    let mut stream = TimeoutWriter::new(stream);
+    stream.set_timeout(Some(WRITE_TIMEOUT));
+    Box::pin(stream)
 }
 
 #[cfg(test)]
@@ -158,7 +115,9 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_client_that_does_not_read_is_given_up() {
         let (stream, _client) = tokio::io::duplex(4);
-        let written = Impatient::new(stream).write_all(b"more than four").await;
+        let written = with_write_timeout(stream)
+            .write_all(b"more than four")
+            .await;
         assert_eq!(written.unwrap_err().kind(), io::ErrorKind::TimedOut);
     }
 }
