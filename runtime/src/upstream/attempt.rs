@@ -9,7 +9,7 @@ use http::{Method, StatusCode};
 use tokio::time::timeout_at;
 use url::Url;
 
-use super::credentials::{Proof, Stamp, remember, set_parameter};
+use super::credentials::{EncodedSecret, RequestCredential, remember, set_parameter};
 use super::oauth::Token;
 use super::prepared::Prepared;
 use super::timeouts::Timeouts;
@@ -27,7 +27,7 @@ const TRACESTATE: HeaderName = HeaderName::from_static("tracestate");
 /// Sends a prepared request, with the same key and trace on every attempt.
 pub(super) struct Sender<'a> {
     transport: &'a Transport,
-    proofs: &'a [Proof],
+    credentials: &'a [RequestCredential],
     /// Without credentials.
     request: Outgoing,
     timeouts: Timeouts,
@@ -79,7 +79,7 @@ impl<'a> Sender<'a> {
         }
         Ok(Self {
             transport,
-            proofs: &prepared.proofs,
+            credentials: &prepared.credentials,
             request,
             timeouts,
             sending,
@@ -100,8 +100,8 @@ impl<'a> Sender<'a> {
 
     async fn tokens(&self, refused: &[Arc<Token>]) -> Result<Vec<Arc<Token>>, Failure> {
         let mut tokens = Vec::new();
-        for proof in self.proofs {
-            if let Proof::Oauth(oauth) = proof {
+        for credential in self.credentials {
+            if let RequestCredential::Oauth(oauth) = credential {
                 let renewal = self.in_time(oauth.token(refused.get(tokens.len())));
                 let token = self.sending.cancel.run_until_cancelled(renewal).await;
                 tokens.push(token.unwrap_or_else(|| Err(Failure::cancelled()))?);
@@ -129,8 +129,8 @@ impl<'a> Sender<'a> {
         // A write's 303 says that it is done, whatever becomes of fetching the result.
         let mut done: Option<Reply> = None;
         for _ in 0..=MAX_REDIRECTS {
-            let sent = match self.stamped(&request, tokens) {
-                Ok(stamped) => self.transport.send(stamped, self.timeouts, deadline).await,
+            let sent = match self.authorised(&request, tokens) {
+                Ok(request) => self.transport.send(request, self.timeouts, deadline).await,
                 Err(refusal) => Err(refusal.into()),
             };
             let reply = match sent {
@@ -172,11 +172,11 @@ impl<'a> Sender<'a> {
             _ => return None,
         };
         let mut url = location(reply).filter(|url| url.origin() == request.url.origin())?;
-        for proof in self.proofs {
-            if let Proof::Fixed {
-                stamp: Stamp::Query(name, _),
+        for credential in self.credentials {
+            if let RequestCredential::Fixed {
+                encoded: EncodedSecret::Query(name, _),
                 ..
-            } = proof
+            } = credential
             {
                 set_parameter(&mut url, name, None);
             }
@@ -195,14 +195,14 @@ impl<'a> Sender<'a> {
         Some(next)
     }
 
-    fn stamped(&self, request: &Outgoing, tokens: &[Arc<Token>]) -> Result<Outgoing, Failure> {
+    fn authorised(&self, request: &Outgoing, tokens: &[Arc<Token>]) -> Result<Outgoing, Failure> {
         let mut request = request.clone();
-        let fixed = self.proofs.iter().filter_map(|proof| match proof {
-            Proof::Fixed { stamp, .. } => Some(stamp),
-            Proof::Oauth(_) => None,
+        let fixed = self.credentials.iter().filter_map(|it| match it {
+            RequestCredential::Fixed { encoded, .. } => Some(encoded),
+            RequestCredential::Oauth(_) => None,
         });
-        for stamp in fixed.chain(tokens.iter().map(|token| &token.stamp)) {
-            stamp.apply(&mut request.url, &mut request.headers);
+        for encoded in fixed.chain(tokens.iter().map(|token| &token.encoded)) {
+            encoded.apply(&mut request.url, &mut request.headers);
         }
         match self.sending.request_hook {
             Some(hook) => hooked(request, hook),
@@ -213,8 +213,8 @@ impl<'a> Sender<'a> {
     /// A caller's credential is kept out of the server's secrets, or one caller could guess at
     /// another's by watching what gets redacted.
     fn hide_callers_credential(&self, reply: &mut Reply, tokens: &[Arc<Token>]) {
-        let brought = self.proofs.iter().filter_map(|proof| match proof {
-            Proof::Fixed {
+        let brought = self.credentials.iter().filter_map(|it| match it {
+            RequestCredential::Fixed {
                 secret,
                 variable: None,
                 ..

@@ -22,9 +22,9 @@ use crate::secrets::{Secret, Secrets};
 
 /// One credential of a request.
 #[derive(Debug, Clone)]
-pub(super) enum Proof {
+pub(super) enum RequestCredential {
     Fixed {
-        stamp: Stamp,
+        encoded: EncodedSecret,
         secret: Secret,
         /// The scheme's variable, unless the secret is the caller's own.
         variable: Option<String>,
@@ -32,7 +32,7 @@ pub(super) enum Proof {
     Oauth(Arc<Session>),
 }
 
-impl Proof {
+impl RequestCredential {
     pub(super) fn variable(&self) -> Option<&str> {
         match self {
             Self::Fixed { variable, .. } => variable.as_deref(),
@@ -40,7 +40,7 @@ impl Proof {
         }
     }
 
-    /// Stays the same for as long as the proof speaks for the same account.
+    /// Stays the same for as long as the credential speaks for the same account.
     pub(super) fn account(&self) -> &str {
         match self {
             Self::Fixed { secret, .. } => secret.expose(),
@@ -51,13 +51,13 @@ impl Proof {
 
 /// A secret as it travels.
 #[derive(Debug, Clone)]
-pub(super) enum Stamp {
+pub(super) enum EncodedSecret {
     Header(HeaderName, HeaderValue),
     Cookie(HeaderValue),
     Query(String, Secret),
 }
 
-impl Stamp {
+impl EncodedSecret {
     /// The error completes a sentence that opens with where the secret came from.
     fn new(credential: &Credential, secret: &str) -> Result<Self, &'static str> {
         match credential {
@@ -203,28 +203,28 @@ impl Credentials {
         &self,
         alternatives: &[Vec<String>],
         caller: &Caller,
-    ) -> Result<Vec<Proof>, Failure> {
+    ) -> Result<Vec<RequestCredential>, Failure> {
         let mut wanted = Vec::new();
         let as_caller = alternatives.iter().find(|it| self.exchanges(it, caller));
         let in_order = as_caller.into_iter().chain(alternatives);
         for variables in in_order.filter(|it| !it.is_empty()) {
             let own = caller.credential.as_ref();
             let own = own.and_then(|secret| Some((secret, self.callers_place(variables, caller)?)));
-            let (mut proofs, mut missing) = (Vec::new(), Vec::new());
+            let (mut credentials, mut missing) = (Vec::new(), Vec::new());
             for variable in variables {
-                let proof = match own {
+                let credential = match own {
                     Some((secret, place)) if place == variable => {
                         Some(self.of_caller(variable, secret)?)
                     }
                     _ => self.of_server(variable, caller)?,
                 };
-                match proof {
-                    Some(proof) => proofs.push(proof),
+                match credential {
+                    Some(credential) => credentials.push(credential),
                     None => missing.push(self.wanted(variable)),
                 }
             }
             if missing.is_empty() {
-                return Ok(proofs);
+                return Ok(credentials);
             }
             let missing = missing.join(" and ");
             if !wanted.contains(&missing) {
@@ -273,26 +273,30 @@ impl Credentials {
         })
     }
 
-    fn of_caller(&self, variable: &str, secret: &Secret) -> Result<Proof, Failure> {
+    fn of_caller(&self, variable: &str, secret: &Secret) -> Result<RequestCredential, Failure> {
         let credential = &self.scheme(variable)?.credential;
-        let stamp = Stamp::new(credential, secret.expose()).map_err(|complaint| {
+        let encoded = EncodedSecret::new(credential, secret.expose()).map_err(|complaint| {
             let message = format!("The caller's API credential {complaint}.");
             Failure::new(ErrorCode::Unauthorized, message)
         })?;
-        Ok(Proof::Fixed {
-            stamp,
+        Ok(RequestCredential::Fixed {
+            encoded,
             secret: secret.clone(),
             variable: None,
         })
     }
 
     /// A file is read for each call, so that a secret can be replaced while the server runs.
-    fn of_server(&self, variable: &str, caller: &Caller) -> Result<Option<Proof>, Failure> {
+    fn of_server(
+        &self,
+        variable: &str,
+        caller: &Caller,
+    ) -> Result<Option<RequestCredential>, Failure> {
         let scheme = self.scheme(variable)?;
         if let Some(oauth) = &scheme.oauth
             && let Some(session) = oauth.as_ref().map_err(Failure::clone)?.session(caller)?
         {
-            return Ok(Some(Proof::Oauth(session)));
+            return Ok(Some(RequestCredential::Oauth(session)));
         }
         let environment = &self.context.config.environment;
         let Some(secret) = environment.secret(variable)? else {
@@ -301,11 +305,12 @@ impl Credentials {
         if environment.get(variable).is_none() {
             remember(secret.expose(), &self.context.secrets);
         }
-        let stamp = Stamp::new(&scheme.credential, secret.expose()).map_err(|complaint| {
-            Failure::not_configured(format!("{} {complaint}.", environment.given_as(variable)))
-        })?;
-        Ok(Some(Proof::Fixed {
-            stamp,
+        let encoded =
+            EncodedSecret::new(&scheme.credential, secret.expose()).map_err(|complaint| {
+                Failure::not_configured(format!("{} {complaint}.", environment.given_as(variable)))
+            })?;
+        Ok(Some(RequestCredential::Fixed {
+            encoded,
             secret,
             variable: Some(variable.to_owned()),
         }))

@@ -33,7 +33,7 @@ pub(crate) use oauth::{Application, error_words};
 #[cfg(feature = "http")]
 pub(crate) use oauth::{Client as OauthClient, discovered};
 pub(crate) use prepared::Prepared;
-pub(crate) use probe::{Sample, Survey};
+pub(crate) use probe::{Readiness, Sample};
 use retry::RetryRules;
 pub(crate) use retry::retry_after;
 use servers::{Server, Servers};
@@ -251,7 +251,10 @@ impl Upstream {
             ));
         }
         let notes = &self.catalog.service.credential_notes;
-        let mut variables = prepared.proofs.iter().filter_map(|proof| proof.variable());
+        let mut variables = prepared
+            .credentials
+            .iter()
+            .filter_map(|credential| credential.variable());
         let (variable, note) = variables.find_map(|it| notes.get_key_value(it))?;
         Some(format!("About {variable}, the spec says: {note}"))
     }
@@ -324,13 +327,13 @@ impl Upstream {
         let fixed = self
             .fixed_headers
             .resolve(&self.catalog.service, self.context(), caller)?;
-        let proofs = self
+        let credentials = self
             .credentials
             .choose(&definition.request.security, caller)?;
-        if !proofs.is_empty() || fixed.values().any(HeaderValue::is_sensitive) {
+        if !credentials.is_empty() || fixed.values().any(HeaderValue::is_sensitive) {
             server.check_fit_for_secrets()?;
         }
-        let identity = prepared::identity(&server.url, &proofs, &fixed);
+        let identity = prepared::identity(&server.url, &credentials, &fixed);
         headers
             .entry(USER_AGENT)
             .or_insert_with(|| self.user_agent.clone());
@@ -341,7 +344,7 @@ impl Upstream {
             headers,
             payload: None,
             content: None,
-            proofs,
+            credentials,
             identity,
         })
     }

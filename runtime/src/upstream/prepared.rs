@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderValue, Method};
 use ring::digest::{Context, SHA256};
 use url::Url;
 
-use super::credentials::Proof;
+use super::credentials::RequestCredential;
 use super::encode::{Content, Payload};
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub(crate) struct Prepared {
     pub(super) payload: Option<Payload>,
     /// Kept only for a body that has yet to take the idempotency key.
     pub(super) content: Option<Content>,
-    pub(super) proofs: Vec<Proof>,
+    pub(super) credentials: Vec<RequestCredential>,
     pub(super) identity: String,
 }
 
@@ -42,7 +42,7 @@ impl Prepared {
     }
 
     pub(crate) fn has_credentials(&self) -> bool {
-        !self.proofs.is_empty() || self.headers.values().any(HeaderValue::is_sensitive)
+        !self.credentials.is_empty() || self.headers.values().any(HeaderValue::is_sensitive)
     }
 
     pub(crate) fn without_credentials(&self) -> Self {
@@ -51,7 +51,7 @@ impl Prepared {
             headers: headers
                 .map(|(name, it)| (name.clone(), it.clone()))
                 .collect(),
-            proofs: Vec::new(),
+            credentials: Vec::new(),
             ..self.clone()
         }
     }
@@ -63,8 +63,12 @@ impl Prepared {
 }
 
 /// Fixed headers count, since they often name a tenant.
-pub(super) fn identity(base: &Url, proofs: &[Proof], fixed_headers: &HeaderMap) -> String {
-    let accounts = proofs.iter().map(|proof| proof.account().as_bytes());
+pub(super) fn identity(
+    base: &Url,
+    credentials: &[RequestCredential],
+    fixed_headers: &HeaderMap,
+) -> String {
+    let accounts = credentials.iter().map(|it| it.account().as_bytes());
     let headers = fixed_headers.values().map(HeaderValue::as_bytes);
     let mut digest = Context::new(&SHA256);
     for part in accounts.chain(headers) {

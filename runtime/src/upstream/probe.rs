@@ -14,11 +14,11 @@ use crate::reply::Reply;
 use crate::validation::{bind, required_arguments, sourced};
 
 #[derive(Debug, Default)]
-pub(crate) struct Survey {
+pub(crate) struct Readiness {
     /// How many tools have all their settings.
     pub ready: usize,
     /// How many tools each cause keeps from working.
-    pub hindered: BTreeMap<String, usize>,
+    pub blocked: BTreeMap<String, usize>,
     /// For each server and set of credentials in use, the requests to try, the most telling first.
     pub accounts: Vec<Vec<Sample>>,
 }
@@ -31,13 +31,13 @@ pub(crate) struct Sample {
 }
 
 impl Upstream {
-    pub(crate) fn survey<'a>(&self, tools: impl Iterator<Item = &'a Declaration>) -> Survey {
-        let mut survey = Survey::default();
+    pub(crate) fn readiness<'a>(&self, tools: impl Iterator<Item = &'a Declaration>) -> Readiness {
+        let mut readiness = Readiness::default();
         let mut accounts: BTreeMap<String, Vec<Sample>> = BTreeMap::new();
         for tool in tools {
             match self.examine(tool) {
                 Ok(sample) => {
-                    survey.ready += 1;
+                    readiness.ready += 1;
                     if let Some(sample) = sample {
                         let samples = accounts.entry(sample.request.identity().to_owned());
                         samples.or_default().push(sample);
@@ -45,7 +45,7 @@ impl Upstream {
                 }
                 Err(causes) => {
                     for cause in causes {
-                        *survey.hindered.entry(cause).or_default() += 1;
+                        *readiness.blocked.entry(cause).or_default() += 1;
                     }
                 }
             }
@@ -68,9 +68,9 @@ impl Upstream {
             });
             let reads = samples.iter().filter(|it| it.definition.is_some()).count();
             samples.truncate(reads.max(1));
-            survey.accounts.push(samples);
+            readiness.accounts.push(samples);
         }
-        survey
+        readiness
     }
 
     /// A tool's request with these arguments, which are the operator's and so are not validated.
@@ -119,7 +119,7 @@ impl Upstream {
         let definition = self.catalog.definition(tool.name);
         let definition = definition.map_err(|failure| [failure.message])?;
         let mut causes = self.lacks(&definition);
-        match self.rehearse(&definition) {
+        match self.dry_run(&definition) {
             Ok(request) if causes.is_empty() => {
                 let read =
                     is_plain_read(tool, &definition).then(|| self.sample(tool, Arguments::new()));
@@ -134,8 +134,8 @@ impl Upstream {
                 true => Ok(None),
                 false => Err(causes),
             },
-            rehearsal => {
-                causes.extend(rehearsal.err().map(|failure| failure.message));
+            dry_run => {
+                causes.extend(dry_run.err().map(|failure| failure.message));
                 Err(causes)
             }
         }
@@ -155,7 +155,7 @@ impl Upstream {
             .collect()
     }
 
-    fn rehearse(&self, definition: &Definition) -> Result<Prepared, Failure> {
+    fn dry_run(&self, definition: &Definition) -> Result<Prepared, Failure> {
         let (caller, environment) = (Caller::local(), &self.context().config.environment);
         let server = self.servers.of(&definition.request)?;
         let request = self.prepare_fetch(definition, &server.url, &caller)?;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::credentials::Proof;
+use super::credentials::RequestCredential;
 use super::testing::{definition, upstream};
 use super::*;
 use crate::outcome::ErrorCode;
@@ -92,19 +92,19 @@ fn requests_follow_the_base_url() {
 }
 
 /// The query and the headers that carry credentials, or `oauth`.
-fn stamped(
+fn authorised(
     Prepared {
         mut url,
         mut headers,
-        proofs,
+        credentials,
         ..
     }: Prepared,
 ) -> String {
     headers.remove(USER_AGENT);
-    for proof in proofs {
-        match proof {
-            Proof::Fixed { stamp, .. } => stamp.apply(&mut url, &mut headers),
-            Proof::Oauth(_) => return "oauth".to_owned(),
+    for credential in credentials {
+        match credential {
+            RequestCredential::Fixed { encoded, .. } => encoded.apply(&mut url, &mut headers),
+            RequestCredential::Oauth(_) => return "oauth".to_owned(),
         }
     }
     let values = headers.values().map(|value| value.to_str().unwrap());
@@ -156,7 +156,7 @@ fn the_first_complete_alternative_is_used() {
         let caller = Caller { credential: own.map(Secret::new), ..Caller::local() };
         let request = json!({"security": security});
         let prepared = prepare(&service("https://api.test"), variables, request, &caller);
-        check(prepared.map(stamped), expected);
+        check(prepared.map(authorised), expected);
     }
 }
 
@@ -176,7 +176,7 @@ fn secrets_travel_unencrypted_only_where_the_operator_chose() {
     for (base_url, variables, expected) in cases {
         let request = json!({"security": [["T_BEARER"], []]});
         let prepared = prepare(&service(base_url), variables, request, &Caller::local());
-        check(prepared.map(stamped), expected);
+        check(prepared.map(authorised), expected);
     }
 }
 

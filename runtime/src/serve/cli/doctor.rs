@@ -12,7 +12,7 @@ use crate::outcome::{Arguments, ErrorCode, Failure};
 use crate::pipeline::engine::Engine;
 use crate::reply::Reply;
 use crate::store::Change;
-use crate::upstream::{Prepared, Sample, Survey};
+use crate::upstream::{Prepared, Readiness, Sample};
 use crate::wording::status_line;
 
 const MAX_ACCOUNTS: usize = 4;
@@ -44,13 +44,13 @@ pub(super) async fn doctor(
         .collect();
     let tools = engine.catalog.tools().map(|(_, tool)| tool);
     let tools: Vec<_> = tools.filter(|tool| offered.contains(tool.name)).collect();
-    let Survey {
+    let Readiness {
         ready,
-        hindered,
+        blocked,
         mut accounts,
-    } = engine.upstream.survey(tools.iter().copied());
+    } = engine.upstream.readiness(tools.iter().copied());
     let mut findings: Vec<Finding> = Vec::new();
-    for (cause, count) in hindered {
+    for (cause, count) in blocked {
         findings.push((
             Verdict::Problem,
             format!("{} cannot work. {cause}", counted(count)),

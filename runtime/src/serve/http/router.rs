@@ -19,7 +19,7 @@ use super::auth::{Auth, METADATA_PATH};
 use super::body::{self, MAX_BODY_BYTES};
 use super::connections::Connection;
 use super::host_policy::{HostPolicy, share_with};
-use super::sessions::{SESSION_ID, Sessions, trim_hello};
+use super::sessions::{SESSION_ID, Sessions, trim_initialize};
 use super::{Refusal, Response, accept, respond};
 use crate::caller::Caller;
 use crate::config::HttpSettings;
@@ -143,7 +143,7 @@ impl Router {
         let takes_events = (head.method == Method::POST).then(|| accept::widen(&mut head.headers));
         let stream = (head.method == Method::GET).then(|| self.stream_place());
         let stream = stream.transpose()?;
-        let body = trim_hello(body::read(body, &mut busy).await?)?;
+        let body = trim_initialize(body::read(body, &mut busy).await?)?;
         self.check_scopes(&caller, &body).await?;
 
         let session = head.headers.get(SESSION_ID).cloned();

@@ -21,7 +21,7 @@ const SESSION_IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 /// How long an answer is held for a client that lost its stream.
 const TIME_TO_RESUME: Duration = Duration::from_secs(5);
 /// A session keeps its `initialize` for as long as it lasts.
-const MAX_KEPT_HELLO_BYTES: usize = 4096;
+const MAX_INITIALIZE_BYTES: usize = 4096;
 
 /// For each caller, when each of their sessions was last used.
 type Owners = HashMap<String, HashMap<Arc<str>, Instant>>;
@@ -117,7 +117,7 @@ struct Message<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Hello<'a> {
+struct InitializeParams<'a> {
     #[serde(borrow)]
     protocol_version: &'a RawValue,
     #[serde(borrow)]
@@ -131,25 +131,25 @@ struct Capabilities<'a> {
 }
 
 /// Cuts a large `initialize`, as one with icons, down to what this server uses.
-pub(super) fn trim_hello(body: Bytes) -> Result<Bytes, Refusal> {
-    if body.len() <= MAX_KEPT_HELLO_BYTES {
+pub(super) fn trim_initialize(body: Bytes) -> Result<Bytes, Refusal> {
+    if body.len() <= MAX_INITIALIZE_BYTES {
         return Ok(body);
     }
     let message = serde_json::from_slice::<Message<'_>>(&body).ok();
     let Some(Message { id, params, .. }) = message.filter(|it| it.method == "initialize") else {
         return Ok(body);
     };
-    let hello = serde_json::from_str::<Hello<'_>>(params.get())
+    let initialize = serde_json::from_str::<InitializeParams<'_>>(params.get())
         .ok()
-        .filter(|hello| {
+        .filter(|initialize| {
             let kept = [
                 Some(id),
-                Some(hello.protocol_version),
-                hello.capabilities.elicitation,
+                Some(initialize.protocol_version),
+                initialize.capabilities.elicitation,
             ];
             kept.iter()
                 .flatten()
-                .all(|part| part.get().len() <= MAX_KEPT_HELLO_BYTES / 4)
+                .all(|part| part.get().len() <= MAX_INITIALIZE_BYTES / 4)
         });
     let too_large = || {
         Refusal::new(
@@ -157,10 +157,10 @@ pub(super) fn trim_hello(body: Bytes) -> Result<Bytes, Refusal> {
             "This `initialize` is too large.",
         )
     };
-    let hello = hello.ok_or_else(too_large)?;
+    let initialize = initialize.ok_or_else(too_large)?;
     let params = json!({
-        "protocolVersion": hello.protocol_version,
-        "capabilities": {"elicitation": hello.capabilities.elicitation},
+        "protocolVersion": initialize.protocol_version,
+        "capabilities": {"elicitation": initialize.capabilities.elicitation},
         "clientInfo": {"name": "", "version": ""},
     });
     let message = json!({"jsonrpc": "2.0", "id": id, "method": "initialize", "params": params});
@@ -190,7 +190,7 @@ mod tests {
     }
 
     #[test]
-    fn a_large_hello_keeps_only_what_is_used() {
+    fn a_large_initialize_keeps_only_what_is_used() {
         let large = "x".repeat(100_000);
         let body = |method, id: &str| {
             let params = json!({
@@ -200,9 +200,12 @@ mod tests {
             });
             Bytes::from(json!({"id": id, "method": method, "params": params}).to_string())
         };
-        let trimmed = trim_hello(body("initialize", "1")).unwrap();
+        let trimmed = trim_initialize(body("initialize", "1")).unwrap();
         assert!(trimmed.len() < 300 && str::from_utf8(&trimmed).unwrap().contains("form"));
-        assert!(trim_hello(body("initialize", &large)).is_err());
-        assert_eq!(trim_hello(body("other", "1")).unwrap(), body("other", "1"));
+        assert!(trim_initialize(body("initialize", &large)).is_err());
+        assert_eq!(
+            trim_initialize(body("other", "1")).unwrap(),
+            body("other", "1")
+        );
     }
 }

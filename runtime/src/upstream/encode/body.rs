@@ -8,7 +8,7 @@ use super::media::{self, is_json, with_charset};
 use super::multipart::Multipart;
 use super::names::Slot;
 use super::refusal;
-use super::style::{COMPONENT, Pair, Speller, Target, check_size, is_nested, joined};
+use super::style::{COMPONENT, Pair, StyleSerializer, Target, check_size, is_nested, joined};
 use crate::contract::{Body, BodyArguments, BodyFormat, Encoding, FieldEncoding, Style};
 use crate::outcome::Failure;
 use crate::validation::Binary;
@@ -172,7 +172,7 @@ impl Content {
     ) -> Result<Vec<Pair>, Failure> {
         let argument = self.argument(name);
         let encoding = self.field(name).encoding.unwrap_or(EXPLODED_FORM);
-        let pairs = Speller { encoding, target }.pairs(name, value);
+        let pairs = StyleSerializer { encoding, target }.pairs(name, value);
         let pairs = pairs.map_err(|complaint| refusal(argument, complaint))?;
         check_names(self.slot(name), &pairs)?;
         Ok(pairs)

@@ -13,7 +13,7 @@ use url::Url;
 
 pub(super) use body::{Content, Payload};
 pub(super) use style::{Pair, joined};
-use style::{Speller, Target, check_size, is_hollow};
+use style::{StyleSerializer, Target, check_size, is_hollow};
 
 use super::headers::add_cookies;
 use crate::catalog::Catalog;
@@ -103,7 +103,7 @@ impl<'a> Encoder<'a> {
         for (parameter, value) in self.given(place) {
             let (argument, encoding) = (parameter.argument.as_str(), parameter.encoding);
             let pairs = check_size(&parameter.name, value)
-                .and_then(|()| Speller { encoding, target }.pairs(&parameter.name, value));
+                .and_then(|()| StyleSerializer { encoding, target }.pairs(&parameter.name, value));
             let pairs = pairs.map_err(|complaint| refusal(argument, complaint))?;
             self.check_names(parameter.into(), &pairs)?;
             all.extend(pairs.into_iter().map(|pair| (argument, pair)));
@@ -141,11 +141,11 @@ impl<'a> Encoder<'a> {
             if value.is_null() || is_hollow(value) {
                 continue;
             }
-            let speller = Speller {
+            let serializer = StyleSerializer {
                 encoding: parameter.encoding,
                 target: Target::Header,
             };
-            let text = speller.inline(&parameter.name, value).map_err(refused)?;
+            let text = serializer.inline(&parameter.name, value).map_err(refused)?;
             let value = HeaderValue::from_bytes(text.as_bytes()).map_err(|_| {
                 refused("is sent as a header, and must not hold line breaks or control characters")
             })?;

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::refusal;
-use super::style::{Speller, Target, is_hollow};
+use super::style::{StyleSerializer, Target, is_hollow};
 use crate::contract::{Parameter, Place, Request};
 use crate::outcome::{Arguments, Failure};
 use crate::vocabulary::template::{self, text};
@@ -88,11 +88,11 @@ fn spell(parameter: &Parameter, arguments: &Arguments) -> Result<String, Failure
         .get(&parameter.argument)
         .filter(|value| !is_blank(value) || (parameter.encoding.allow_empty && *value == ""));
     let value = value.ok_or_else(|| refused("is part of the path, and must not be empty"))?;
-    let speller = Speller {
+    let serializer = StyleSerializer {
         encoding: parameter.encoding,
         target: Target::Path,
     };
-    speller.inline(&parameter.name, value).map_err(refused)
+    serializer.inline(&parameter.name, value).map_err(refused)
 }
 
 fn is_blank(value: &Value) -> bool {

@@ -86,12 +86,12 @@ pub(in crate::upstream) fn joined(pairs: &[Pair], separator: &str) -> String {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Speller {
+pub(super) struct StyleSerializer {
     pub encoding: Encoding,
     pub target: Target,
 }
 
-impl Speller {
+impl StyleSerializer {
     /// The value as one piece of text, for a path or a header.
     pub(super) fn inline(self, name: &str, value: &Value) -> Result<String, Complaint> {
         let Encoding { style, explode, .. } = self.encoding;

@@ -13,7 +13,7 @@ use url::Url;
 use crate::contract::{DEFAULT_CONNECT_TIMEOUT, REDACTED};
 use crate::outcome::{ErrorCode, Failure};
 use crate::secrets::Secret;
-use crate::upstream::credentials::{Context, Stamp};
+use crate::upstream::credentials::{Context, EncodedSecret};
 use crate::upstream::encode::{Pair, joined};
 use crate::upstream::timeouts::Timeouts;
 use crate::upstream::transport::Outgoing;
@@ -165,8 +165,8 @@ impl Client {
             (Some(id), Some(secret)) if !in_form => {
                 let both = BASE64_STANDARD.encode(format!("{}:{}", id.value, secret.value));
                 self.context.secrets.remember(&both);
-                if let Ok(stamp) = Stamp::authorization("Basic", &both) {
-                    stamp.apply(&mut request.url, &mut request.headers);
+                if let Ok(encoded) = EncodedSecret::authorization("Basic", &both) {
+                    encoded.apply(&mut request.url, &mut request.headers);
                 }
             }
             (id, secret) => fields.extend(id.into_iter().chain(secret)),

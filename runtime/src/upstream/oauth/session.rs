@@ -11,11 +11,11 @@ use super::Application;
 use super::grant::{Grant, is_due};
 use crate::outcome::{ErrorCode, Failure};
 use crate::secrets::Secret;
-use crate::upstream::credentials::Stamp;
+use crate::upstream::credentials::EncodedSecret;
 
 #[derive(Debug)]
 pub(in crate::upstream) struct Token {
-    pub stamp: Stamp,
+    pub encoded: EncodedSecret,
     pub secret: Secret,
     /// It is one caller's, so it is not among the server's secrets.
     pub is_callers: bool,
@@ -97,10 +97,10 @@ fn token(
     renew_at: Option<SystemTime>,
     is_callers: bool,
 ) -> Result<Arc<Token>, Failure> {
-    let stamp = Stamp::authorization("Bearer", secret.expose())
+    let encoded = EncodedSecret::authorization("Bearer", secret.expose())
         .map_err(|cause| Failure::not_configured(format!("The access token {cause}.")))?;
     Ok(Arc::new(Token {
-        stamp,
+        encoded,
         secret,
         is_callers,
         renew_at,
