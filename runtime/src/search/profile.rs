@@ -3,7 +3,7 @@
 use crate::contract::{Access, SearchEntry};
 use crate::declaration::{Declaration, Group};
 use crate::vocabulary::verbs::Action;
-use crate::vocabulary::{operations, sentences, words};
+use crate::vocabulary::{operations, sentences};
 
 #[derive(Debug)]
 pub(super) struct Profile {
@@ -65,11 +65,7 @@ pub(super) fn fixed_segments(tool: &Declaration) -> impl Iterator<Item = &str> {
 fn action(tool: &Declaration) -> Action {
     let method = tool.route.split(' ').next().unwrap_or_default();
     let stated = || operations::stated_action(method, tool.name, tool.description);
-    let is_search = |name: &str| name.contains("earch") && words::contains(name, "search");
     match method {
-        _ if tool.access == Access::Read && (is_search(tool.name) || is_search(tool.route)) => {
-            Action::Search
-        }
         "DELETE" => Action::Delete,
         _ if tool.access == Access::Read => {
             stated().filter(|it| it.reads()).unwrap_or(Action::Read)

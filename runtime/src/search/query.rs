@@ -64,8 +64,6 @@ struct Token {
     word: String,
     /// It is quoted or capitalised.
     is_name: bool,
-    /// It was Chinese, where the verb need not open the clause.
-    is_translated: bool,
 }
 
 pub(super) fn parse(text: &str, terms: &Terms) -> Query {
@@ -83,10 +81,9 @@ pub(super) fn parse(text: &str, terms: &Terms) -> Query {
             rest = &rest[length..];
             query.has_name |= token.is_name;
             query.is_personal |= ["i", "mine", "my", "who am i"].contains(&&*phrase);
-            let is_noun_next = DETERMINERS.contains(&&*phrase) && phrase != "me";
-            let may_be_verb = expects_verb || token.is_translated && clause.verb.is_none();
+            let may_be_verb = expects_verb;
             let is_question = may_be_verb && QUESTIONS.contains(&&*phrase);
-            expects_verb &= LEXICON.ignores(&phrase) && !is_noun_next && !is_question;
+            expects_verb &= LEXICON.ignores(&phrase) && !is_question;
             if is_question {
                 clause.action = Some(Action::Read);
             }
@@ -124,14 +121,12 @@ impl Clause {
     fn add_verb(&mut self, verb: String, action: Action) {
         self.action = Some(action);
         self.verb = Some(self.topics.len());
-        self.wants_many |= verb == "list";
         let synonyms = LEXICON.synonyms(&verb);
-        match action {
-            // Its synonyms are those of the noun: the verb "show" does not mean "series".
-            Action::Read => self.push(stem(&verb), &[], COMMON_VERB),
-            Action::Search | Action::Other => self.push(stem(&verb), synonyms, 1.0),
-            _ => self.push(stem(&verb), synonyms, COMMON_VERB),
-        }
+        let weight = match action {
+            Action::Search | Action::Other => 1.0,
+            _ => COMMON_VERB,
+        };
+        self.push(stem(&verb), synonyms, weight);
     }
 
     fn add_noun(&mut self, noun: String, terms: &Terms) {
@@ -167,7 +162,6 @@ fn action_of(phrase: &str, rest: &[Token]) -> Option<Action> {
         (rest.first()).is_some_and(|it| it.is_name || DETERMINERS.contains(&&*it.word));
     let opens_sentence = rest.len() > 2 && !rest.iter().take(2).any(|it| is_plural(&it.word));
     let synonyms = LEXICON.synonyms(phrase).iter().copied();
-    let synonyms = synonyms.filter(|_| has_object || verbs::lookup(phrase).is_none());
     let mut known = [phrase]
         .into_iter()
         .chain(synonyms)
@@ -210,16 +204,15 @@ fn tokens(text: &str) -> Vec<Token> {
         is_quoted |= bare.starts_with(QUOTES);
         let is_name =
             is_quoted || is_handle(bare) || has_case && !opens_sentence && is_proper(bare);
-        let is_translated = bare.contains(lexicon::is_ideograph);
         let runs = bare.split(|c: char| !c.is_alphanumeric());
         let words = runs.flat_map(lexicon::words_of).map(|word| (word, is_name));
         is_quoted &= !bare.ends_with(QUOTES);
         let pause = (bare.len() < chunk.len() && !is_quoted).then(|| ("and".to_owned(), false));
-        tokens.extend(words.chain(pause).map(|(word, is_name)| Token {
-            word,
-            is_name,
-            is_translated,
-        }));
+        tokens.extend(
+            words
+                .chain(pause)
+                .map(|(word, is_name)| Token { word, is_name }),
+        );
         opens_sentence = chunk.ends_with(['.', '?', '!']) || opens_sentence && chunk.is_empty();
     }
     tokens

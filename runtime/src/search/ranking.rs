@@ -21,9 +21,6 @@ const OTHER_ACTION: f32 = 0.45;
 /// The factor on a read of one thing, for a clause about many.
 const NOT_A_LIST: f32 = 0.65;
 
-/// The factor on a read that takes an id, for a query that names nothing.
-const NEEDLESS_ID: f32 = 0.9;
-
 /// The factor on a tool for the caller's own things, for a query about those.
 const PERSONAL: f32 = 1.3;
 
@@ -35,15 +32,14 @@ const SERVED: f32 = 0.75;
 
 /// The part of a hit's score that goes to its likeliest id source, and from each to the next.
 const ID_SOURCE: f32 = 0.9;
-const NEXT_ID_SOURCE: f32 = 0.7;
 
-/// The part that goes to the steps which a name implies: to find it, and to read what was found.
-const IMPLIED_STEP: f32 = 0.5;
+/// The part of the top score that goes to a tool that searches, for a query with a name in it.
+const NAME_LOOKUP: f32 = 0.5;
 
 /// The offered tools that fit, the best first. The one that the query `named` goes before all.
 pub(super) fn best<'a>(
     index: &'a Index,
-    query: &'a Query,
+    query: &Query,
     named: Option<usize>,
     is_offered: &dyn Fn(&Profile) -> bool,
 ) -> impl Iterator<Item = &'static Declaration> + use<'a> {
@@ -53,15 +49,15 @@ pub(super) fn best<'a>(
     let interest = |scores| (top / highest(scores)).powf(LEVELLING);
     let mut ranking = Ranking {
         index,
-        query,
         interest: scores.iter().map(interest).collect(),
         scores,
         lent: vec![0.0; index.profiles.len()],
         is_open: index.profiles.iter().map(is_offered).collect(),
     };
-    let is_sentence = query.clauses.iter().any(|clause| clause.action.is_some());
-    if query.has_name && is_sentence {
-        ranking.lend(ranking.best_search(), top * IMPLIED_STEP);
+    if query.has_name
+        && let Some(search) = ranking.best_search()
+    {
+        ranking.lend(search, top * NAME_LOOKUP);
     }
     let mut named = named.filter(|&tool| ranking.is_open[tool]);
     std::iter::from_fn(move || {
@@ -118,13 +114,11 @@ fn fit(profile: &Profile, clause: &Clause, query: &Query) -> f32 {
         (Some(Action::Other), _) | (_, Action::Other | Action::Update) => RELATED_ACTION,
         _ => OTHER_ACTION,
     };
-    let needs_id = profile.tool.route.contains('{');
     action
         * factor(
             reads && clause.wants_many && !profile.entry.lists,
             NOT_A_LIST,
         )
-        * factor(reads && needs_id && !query.has_name, NEEDLESS_ID)
         * factor(profile.is_personal && query.is_personal, PERSONAL)
 }
 
@@ -134,7 +128,6 @@ fn factor(applies: bool, factor: f32) -> f32 {
 
 struct Ranking<'a> {
     index: &'a Index,
-    query: &'a Query,
     /// By clause and tool.
     scores: Vec<Vec<f32>>,
     /// For each clause, how much it still counts.
@@ -176,36 +169,23 @@ impl Ranking<'_> {
     }
 
     fn take(&mut self, tool: usize) {
-        let (index, query, score) = (self.index, self.query, self.score(tool));
-        let (hit, clause) = (&index.profiles[tool], self.best_clause(tool));
+        let (index, score) = (self.index, self.score(tool));
         self.is_open[tool] = false;
-
-        let sources = hit.id_sources().filter_map(|name| index.by_name.get(name));
-        let mut sources: Vec<_> = sources.copied().collect();
-        sources.sort_by_key(|&it| !(query.is_personal && index.profiles[it].is_personal));
-        let mut share = score * ID_SOURCE;
-        for source in sources {
-            self.lend(Some(source), share);
-            share *= NEXT_ID_SOURCE;
-        }
-        let Some((clause, own_score)) = clause else {
-            return;
-        };
-        if query.has_name && query.clauses[clause].action.is_none_or(Action::reads) {
-            let reads_on =
-                |it: &Profile| it.action.reads() && it.id_sources().any(|it| it == hit.tool.name);
-            let next = self.leader_among(reads_on, |it| self.own_score(it));
-            self.lend(next, score * IMPLIED_STEP);
-        }
-        if own_score >= score {
+        if let Some((clause, own_score)) = self.best_clause(tool)
+            && own_score >= score
+        {
             self.interest[clause] *= SERVED;
+        }
+        let sources = index.profiles[tool].id_sources();
+        let mut share = score;
+        for &source in sources.filter_map(|name| index.by_name.get(name)) {
+            share *= ID_SOURCE;
+            self.lend(source, share);
         }
     }
 
-    fn lend(&mut self, tool: Option<usize>, score: f32) {
-        if let Some(tool) = tool {
-            self.lent[tool] = self.lent[tool].max(score);
-        }
+    fn lend(&mut self, tool: usize, score: f32) {
+        self.lent[tool] = self.lent[tool].max(score);
     }
 }
 

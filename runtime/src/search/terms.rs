@@ -7,7 +7,6 @@ use foldhash::HashMap;
 
 use super::lexicon::{self, LEXICON};
 use super::profile::{Profile, fixed_segments};
-use crate::vocabulary::verbs::{self, Action};
 
 /// BM25's `k1`: the weight at which a word has half of the strength that it can reach.
 const SATURATION: f32 = 2.0;
@@ -49,8 +48,6 @@ pub(super) struct Match {
 struct Term {
     /// In the order of the tools.
     postings: Vec<Posting>,
-    /// Not so for a verb of reading, which says nothing about what a tool is for.
-    is_topic: bool,
     /// While the index is built: the last field that had it, so that it counts once in each.
     last_field: usize,
 }
@@ -160,9 +157,7 @@ impl<'a> Builder<'a> {
         let weight = field.weight / excess.sqrt();
         let mut label = Vec::new();
         for &term in &self.found {
-            let Term {
-                postings, is_topic, ..
-            } = &mut self.index.terms[term];
+            let postings = &mut self.index.terms[term].postings;
             match postings.last_mut() {
                 Some(last) if last.tool == tool => last.weight += weight,
                 _ => postings.push(Posting {
@@ -171,7 +166,7 @@ impl<'a> Builder<'a> {
                     coverage: 0.0,
                 }),
             }
-            if field.is_label && *is_topic {
+            if field.is_label {
                 label.push((term, postings.len() - 1));
             }
         }
@@ -223,11 +218,9 @@ fn intern(index: &mut Terms, run: &str) -> Vec<usize> {
             .by_stem
             .entry(lexicon::stem(&word))
             .or_insert_with(|| {
-                let action = verbs::lookup_inflected(&word).map(|verb| verb.action);
                 index.terms.push(Term {
                     postings: Vec::new(),
                     last_field: 0,
-                    is_topic: action != Some(Action::Read),
                 });
                 index.terms.len() - 1
             })
