@@ -64,6 +64,10 @@ const TOTAL_PAGES: &[&str] = &[
     "nb pages", "num pages", "total pages", "x total pages", "x wp total pages",
 ];
 
+/// Objects that are about nothing but paging, so that a `token` in one is a cursor.
+#[rustfmt::skip]
+const PAGERS: &[&str] = &["cursor", "cursors", "page", "page info", "pager", "pagination", "paging"];
+
 /// Objects that hold such fields.
 #[rustfmt::skip]
 const HOLDERS: &[&str] = &[
@@ -110,7 +114,7 @@ pub fn sign(parent: &str, name: &str) -> Option<Sign> {
         Some(Sign::HasMore)
     } else if leads_on() {
         Some(Sign::Next)
-    } else if ends_in_any(name, CURSORS) {
+    } else if ends_in_any(name, CURSORS) || words::same(name, "token") && is_any(parent, PAGERS) {
         Some(Sign::Cursor)
     } else if is_any(name, &["is last", "is last page", "last", "last page"]) {
         Some(Sign::IsLast)

@@ -4,7 +4,8 @@
 //! ending counts even where the name runs its words together, as `PGPASSWORD` does. Whatever makes
 //! a name harmless must be whole words, so that `exchange` is not `change`.
 
-use super::words;
+use super::paging;
+use super::words::{self, ends_in_any, is_any};
 
 /// What a name says that its value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -118,21 +119,10 @@ const IDENTIFIERS: &[&str] = &[
     "order", "ordernumber", "invoicenumber", "trackingnumber", "serialnumber",
 ];
 
-const CURSOR_HOLDERS: &[&str] = &[
-    "paging",
-    "pagination",
-    "pageinfo",
-    "pager",
-    "page",
-    "cursor",
-    "cursors",
-    "next",
-];
-
 /// What kind of secret a field, parameter or header of this name holds.
 pub fn kind(name: &str) -> Option<SecretKind> {
     let name = without_digits(name);
-    let in_other_form = || plain_kind(without_digits(strip_words(name, FORMS)?));
+    let in_other_form = || plain_kind(without_digits(words::strip_any(name, FORMS)?));
     let as_variable = || is_key_variable(name).then_some(SecretKind::Credential);
     plain_kind(name).or_else(in_other_form).or_else(as_variable)
 }
@@ -151,7 +141,7 @@ pub fn is_secret_binding(variable: &str, target: &str) -> bool {
 
 /// Whether a header of this name carries the caller's credential, as `X-Api-Key` does.
 pub fn is_credential_header(name: &str) -> bool {
-    strip_any(name, CALLER_CREDENTIALS).is_some()
+    ends_in_letters(name, CALLER_CREDENTIALS)
 }
 
 /// The same for a query parameter or a cookie, where a longer name is about something else.
@@ -161,7 +151,7 @@ pub fn is_credential_parameter(name: &str) -> bool {
 
 /// Whether a name is that of one of a pair of access keys. A table has a primary key too.
 pub fn is_one_of_two_keys(name: &str) -> bool {
-    strip_words(name, &["primarykey", "secondarykey", "key1", "key2"]).is_some()
+    ends_in_any(name, &["primarykey", "secondarykey", "key1", "key2"])
 }
 
 /// Whether a query parameter of this name makes its URL a credential.
@@ -174,18 +164,18 @@ pub fn signs_url(name: &str) -> bool {
 
 /// Whether a field inside a secret says something about it without giving it away.
 pub fn is_descriptive(name: &str) -> bool {
-    strip_words(name, DESCRIPTIONS).is_some() && !is_variable(name)
+    ends_in_any(name, DESCRIPTIONS) && !is_variable(name)
 }
 
 /// Whether a field holds an id or a cursor, which may look like a card number or a JWT.
 pub fn is_identifier(name: &str) -> bool {
-    strip_words(name, IDENTIFIERS).is_some()
+    ends_in_any(name, IDENTIFIERS)
         || (strip_letters(name, "token").is_some() && kind(name).is_none())
 }
 
 /// Whether a `token` in a field of this name is a cursor.
 pub fn holds_cursors(name: &str) -> bool {
-    is_any(name, CURSOR_HOLDERS)
+    paging::sign(name, "token").is_some()
 }
 
 /// Whether a token is the symbol or the address of a coin: `USDC`, `stETH`, `0x6b17…`.
@@ -199,35 +189,35 @@ pub fn is_coin(token: &str) -> bool {
 
 /// Whether a member gives the name of the value beside it.
 pub fn is_label(name: &str) -> bool {
-    strip_words(name, LABELS).is_some()
+    ends_in_any(name, LABELS)
 }
 
 /// Whether a member is the value that a label names.
 pub fn is_value(name: &str) -> bool {
-    strip_words(name, &["value", "values"]).is_some()
+    ends_in_any(name, &["value", "values"])
 }
 
 /// Whether a resource that is itself a secret keeps its values in this member.
 pub fn is_payload(name: &str) -> bool {
-    strip_words(name, PAYLOADS).is_some()
+    ends_in_any(name, PAYLOADS)
 }
 
 /// Whether a member says that its object is a secret, as `kind: Secret` and `sensitive: true` do.
 pub fn marks_secret(name: &str, value: &str) -> bool {
     if value == "true" {
         let is_flag = |before: &str| before.is_empty() || words::same(before, "is");
-        return strip_words(name, SECRET_TYPES).is_some_and(is_flag);
+        return words::strip_any(name, SECRET_TYPES).is_some_and(is_flag);
     }
     is_any(name, &["kind", "type", "object", "valuetype"]) && is_any(value, SECRET_TYPES)
 }
 
 /// Whether a segment of a URL's path names resources that are secrets.
 pub fn is_secret_resource(segment: &str) -> bool {
-    strip_words(segment, &["secret", "secrets"]).is_some() || is_key_resource(segment)
+    ends_in_any(segment, &["secret", "secrets"]) || is_key_resource(segment)
 }
 
 fn is_key_resource(segment: &str) -> bool {
-    strip_any(segment, &["apikey", "apikeys", "apitokens", "accesstokens"]).is_some()
+    ends_in_letters(segment, &["apikey", "apikeys", "apitokens", "accesstokens"])
 }
 
 /// The members that hold the secret of what a segment names: a key, or a token that `is_issued`.
@@ -255,14 +245,10 @@ fn is_variable(name: &str) -> bool {
 }
 
 fn is_key_variable(name: &str) -> bool {
-    let is_key = |purpose| strip_words(purpose, HARMLESS_KEYS).is_none();
+    let is_key = |purpose| !ends_in_any(purpose, HARMLESS_KEYS);
     is_variable(name)
         && (name.strip_suffix("_KEY").is_some_and(is_key)
-            || strip_words(name, &["pass", "pw", "pat"]).is_some())
-}
-
-fn is_any(name: &str, phrases: &[&str]) -> bool {
-    candidates(name, phrases).any(|phrase| words::same(name, phrase))
+            || ends_in_any(name, &["pass", "pw", "pat"]))
 }
 
 fn plain_kind(name: &str) -> Option<SecretKind> {
@@ -274,7 +260,7 @@ fn plain_kind(name: &str) -> Option<SecretKind> {
         if owner.is_empty() {
             return Some(SecretKind::Token);
         }
-        return strip_words(owner, PASS_OWNERS).map(|_| SecretKind::Credential);
+        return words::strip_any(owner, PASS_OWNERS).map(|_| SecretKind::Credential);
     }
     if !name.is_ascii() && CHINESE.iter().any(|word| name.ends_with(word)) {
         return Some(SecretKind::Credential);
@@ -283,7 +269,7 @@ fn plain_kind(name: &str) -> Option<SecretKind> {
         // Card payments have `authorizations`.
         let is_collection = (is_credential(singular)
             && !words::ends_with(singular, "authorization"))
-            || strip_any(singular, &["recoverycode", "backupcode"]).is_some();
+            || ends_in_letters(singular, &["recoverycode", "backupcode"]);
         return is_collection.then_some(SecretKind::Collection);
     }
     is_credential(name).then_some(SecretKind::Credential)
@@ -294,18 +280,18 @@ fn is_credential(name: &str) -> bool {
         return token_kind(purpose) == Some(SecretKind::Credential);
     }
     let purpose = strip_letters(name, "key").or_else(|| strip_letters(name, "keydata"));
-    purpose.is_some_and(|purpose| strip_any(purpose, SECRET_KEYS).is_some())
-        || strip_any(name, CREDENTIALS).is_some()
-        || strip_words(name, ABBREVIATIONS).is_some()
+    purpose.is_some_and(|purpose| ends_in_letters(purpose, SECRET_KEYS))
+        || ends_in_letters(name, CREDENTIALS)
+        || ends_in_any(name, ABBREVIATIONS)
 }
 
 fn token_kind(purpose: &str) -> Option<SecretKind> {
-    if strip_words(purpose, CREDENTIAL_TOKENS).is_some() {
+    if ends_in_any(purpose, CREDENTIAL_TOKENS) {
         return Some(SecretKind::Credential);
     }
     let is_harmless = words::starts_with(purpose, "next")
         || words::same(purpose, "next page")
-        || strip_words(purpose, HARMLESS_TOKENS).is_some();
+        || ends_in_any(purpose, HARMLESS_TOKENS);
     (!is_harmless).then_some(SecretKind::Token)
 }
 
@@ -313,20 +299,9 @@ fn without_digits(name: &str) -> &str {
     name.trim_end_matches(|letter: char| !letter.is_alphabetic())
 }
 
-fn strip_words<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
-    candidates(name, endings).find_map(|ending| words::strip_suffix(name, ending))
-}
-
-fn strip_any<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
-    candidates(name, endings).find_map(|ending| strip_letters(name, ending))
-}
-
-/// The endings with the name's last letter. Every field of a reply is judged, so this must be quick.
-fn candidates<'e>(name: &str, endings: &'e [&str]) -> impl Iterator<Item = &'e str> {
-    let last = name.bytes().rfind(u8::is_ascii_alphanumeric);
-    let last = last.map(|letter| letter.to_ascii_lowercase());
-    let endings = endings.iter().copied();
-    endings.filter(move |ending| ending.bytes().next_back() == last)
+/// Whether the name ends in one of these, even within a word.
+fn ends_in_letters(name: &str, endings: &[&str]) -> bool {
+    words::ending_alike(name, endings).any(|ending| strip_letters(name, ending).is_some())
 }
 
 /// What stands before `ending`, whether or not a word starts there.

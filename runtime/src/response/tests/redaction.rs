@@ -181,6 +181,18 @@ fn ids_cursors_and_coins_are_shown() {
 }
 
 #[test]
+fn a_token_is_a_cursor_only_where_paging_takes_it_for_one() {
+    for holder in ["next_page", "nextPage", "next", "pagination", "pageInfo"] {
+        let page = |secret| json!({holder: {"token": "abcdef123456", "access_token": secret}});
+        check(page("hunter2"), page(REDACTED));
+    }
+    for holder in ["meta", "metadata", "links", "pages", "next_user", "after"] {
+        let page = |secret| json!({holder: {"token": secret}});
+        check(page("abcdef123456"), page(REDACTED));
+    }
+}
+
+#[test]
 fn fields_are_hidden_in_json_inside_a_string() {
     let result = Tool::plain().result(&ok(&json!({"payload": r#"{"id":1,"password":"p"}"#})));
     assert_eq!(
