@@ -73,10 +73,16 @@ def sampled_replies() -> list[tuple[str, str]]:
 
 
 def leaves(raw: Any, shown: Any, path: str = "") -> Iterator[tuple[str, Any, Any]]:
-    """The path of each plain value of a reply, the value, and what the result has there."""
+    """The path of each plain value of a reply, the value, and what the result has there.
+
+    A member whose name is hidden counts as one value.
+    """
     if isinstance(raw, dict) and isinstance(shown, dict):
         for name, member in raw.items():
-            yield from leaves(member, shown.get(name), f"{path}.{name}")
+            if name not in shown and any("[REDACTED]" in it for it in shown):
+                yield f"{path}.*", name, "[REDACTED]"
+            else:
+                yield from leaves(member, shown.get(name), f"{path}.{name}")
     elif isinstance(raw, list) and isinstance(shown, list):
         for item, shown_item in zip(raw, shown, strict=False):
             yield from leaves(item, shown_item, path)

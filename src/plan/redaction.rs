@@ -12,13 +12,14 @@ use crate::vocabulary::words;
 pub(super) fn plan(context: &Context<'_>, drafts: &mut [Draft]) -> Redaction {
     let mut id_tokens = BTreeSet::new();
     let mut needs_marked = false;
-    for Draft { tool, .. } in drafts {
+    for Draft { tool, .. } in &mut *drafts {
         note_secret_resource(&mut tool.definition);
         note_secret_arguments(&mut tool.definition);
         let taken = identifying_names(&tool.definition, tool.access);
         id_tokens.extend(taken.filter(|name| is_qualified_token(name)).cloned());
         needs_marked |= tool.definition.shape.redacts_all_marked;
     }
+    secrets::mark_writes_of_secrets(drafts.iter_mut().map(|it| &mut it.tool.definition));
     Redaction {
         id_tokens: id_tokens.into_iter().collect(),
         marked: if needs_marked {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::truncate::shorten;
 use crate::contract::{FieldPath, Shape, SummaryField, UnixTime};
 use crate::outcome::Success;
-use crate::secrets::{Rules, Scrubber, Secrecy};
+use crate::secrets::{Rules, Scrubber, Secrecy, names};
 use crate::vocabulary::field_path::print_names;
 
 /// The most characters of field names in one sentence to the model.
@@ -93,10 +93,18 @@ impl<'a> Projection<'a> {
 
     /// A text less the secrets within it. `name` is that of its field, if it has one.
     pub(super) fn redact_text<'t>(&self, name: &str, text: Cow<'t, str>) -> Cow<'t, str> {
-        let text = self.scrubber.scrub(text);
         match self.rules {
-            Some(rules) => rules.redact_text(name, text),
-            None => text,
+            Some(rules) => rules.redact_text(name, text, &self.scrubber),
+            None => self.scrubber.scrub(text),
+        }
+    }
+
+    /// The name of a member, in an object of this secrecy, less the secrets within it.
+    pub(super) fn redact_name<'t>(&self, name: Cow<'t, str>, object: Secrecy) -> Cow<'t, str> {
+        if object == Secrecy::Revealed || names::is_plain(&name) {
+            self.scrubber.scrub(name)
+        } else {
+            self.redact_text("", name)
         }
     }
 

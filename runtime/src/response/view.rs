@@ -3,6 +3,8 @@
 //! [`View::open`] is the only way to a value's content, so the summary and redaction hold on every
 //! route, and come before any cut.
 
+mod node;
+
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::rc::Rc;
@@ -15,7 +17,8 @@ use super::json::{Items, Json, MAX_DEPTH, Members, unquote};
 use super::path::{self, Step};
 use super::projection::{Projection, list_names, name_under};
 use crate::contract::{REDACTED, SummaryField};
-use crate::secrets::{Rules, Secrecy, Siblings};
+use crate::secrets::legend::{self, Legend, Record};
+use crate::secrets::{Rules, Secrecy, Siblings, names};
 use crate::vocabulary::field_path;
 
 const TOO_DEEP: &str = "[left out: nested more than 100 levels deep]";
@@ -34,6 +37,9 @@ pub(super) struct View<'a> {
     parents: Rc<[Cow<'a, str>]>,
     /// The secrecy of the enclosing object.
     around: Secrecy,
+    legend: Legend,
+    /// Its name holds a secret.
+    is_nameless: bool,
     /// The summary lets all of it through.
     selected: bool,
     /// The way to the only field that is wanted of it, if any.
@@ -75,6 +81,7 @@ pub(super) type Member<'a> = (Cow<'a, str>, View<'a>);
 pub(super) struct List<'a> {
     view: View<'a>,
     items: Items<'a>,
+    legends: legend::Items,
 }
 
 impl<'a> List<'a> {
@@ -90,6 +97,7 @@ impl<'a> List<'a> {
             .map(|(index, item)| View {
                 source: Source::Reply(item.clone()),
                 around: self.secrecy_of_option(index).unwrap_or(self.view.around),
+                legend: self.legends.at(index),
                 only: self
                     .view
                     .only
@@ -119,6 +127,8 @@ impl<'a> View<'a> {
             name: None,
             parents: Rc::default(),
             around: projection.rules.map_or(Secrecy::Open, Rules::root),
+            legend: Legend::Silent,
+            is_nameless: false,
             selected: projection.summary.is_none(),
             only: &[],
             depth: 0,
@@ -135,6 +145,7 @@ impl<'a> View<'a> {
         self.secrecy().is_secret().then(|| Self {
             name: None,
             around: Secrecy::Open,
+            legend: Legend::Silent,
             ..self.clone()
         })
     }
@@ -155,6 +166,9 @@ impl<'a> View<'a> {
         match json.opened(self.depth) {
             Json::List(items, _) => Content::List(List {
                 view: self.clone(),
+                legends: (self.projection.rules)
+                    .map(|rules| self.legend.of_items(rules, &items))
+                    .unwrap_or_default(),
                 items,
             }),
             Json::Object(members, _) => Content::Object(self.members(&members, secrecy)),
@@ -227,24 +241,25 @@ impl<'a> View<'a> {
         matches!(self.peek(), "null" | "\"\"" | "[]" | "{}")
     }
 
-    /// The field's name in the reply. `None` for a field that the server adds.
+    /// The field's name in the reply. `None` for a field that the server adds, or if it is a secret.
     pub(super) fn api_name(&self) -> Option<&str> {
-        (self.name.as_deref()).filter(|_| matches!(self.source, Source::Reply(_)))
+        (self.name.as_deref())
+            .filter(|_| !self.is_nameless && matches!(self.source, Source::Reply(_)))
     }
 
-    /// The names of the members that hold something, but are not among those that are `shown`.
+    /// The members that a caller could not send back: those that hold something but are not among
+    /// the `shown`, and those whose names are hidden. No name that it gives holds a secret.
     pub(super) fn withheld_names(&self, shown: &[Member<'a>]) -> Vec<String> {
-        let Source::Reply(json) = &self.source else {
-            return Vec::new();
-        };
-        if self.selected {
-            return Vec::new();
+        let nameless = shown.iter().filter(|(_, view)| view.is_nameless);
+        let mut names = Vec::from_iter(nameless.map(|(name, _)| name.to_string()));
+        if let (Source::Reply(json), false) = (&self.source, self.selected) {
+            let projection = self.projection.without_summary();
+            let all = View::root(json.clone(), &projection).fields().into_iter();
+            let is_shown = |view: &View<'_>| shown.iter().any(|(_, it)| it.name == view.name);
+            let withheld = all.filter(|(_, view)| !view.is_blank() && !is_shown(view));
+            names.extend(withheld.map(|(name, _)| name.into_owned()));
         }
-        let projection = Projection::clear(self.projection.scrubber.clone());
-        let all = View::root(json.clone(), &projection).fields().into_iter();
-        let is_shown = |view: &View<'_>| shown.iter().any(|(_, it)| it.name == view.name);
-        let withheld = all.filter(|(_, view)| !view.is_blank() && !is_shown(view));
-        withheld.map(|(name, _)| name.into_owned()).collect()
+        names
     }
 
     pub(super) fn is_list(&self) -> bool {
@@ -265,7 +280,8 @@ impl<'a> View<'a> {
 
     fn secrecy(&self) -> Secrecy {
         let judge = |name: &Cow<'_, str>| self.projection.judge(&self.parents, name, self.around);
-        self.name.as_ref().map_or(self.around, judge)
+        self.legend
+            .secrecy(self.name.as_ref().map_or(self.around, judge))
     }
 
     fn literal(&self, literal: &'a str, secrecy: Secrecy) -> Content<'a> {
@@ -308,6 +324,7 @@ impl<'a> View<'a> {
         let here = |field: &'a SummaryField| Some((name_under(&field.path, &parents)?, field));
         let expected: Vec<_> = summary.filter_map(here).collect();
         let siblings = LazyCell::new(|| self.siblings(members));
+        let record = (self.projection.rules).map(|rules| Record::new(rules, &self.legend, members));
         let mut shown = Vec::with_capacity(if self.selected { members.len() } else { 0 });
         for (name, json) in members.iter() {
             let mut mentions = expected.iter().filter(|((it, _), _)| it == name).peekable();
@@ -315,23 +332,31 @@ impl<'a> View<'a> {
                 continue;
             }
             let field = mentions.find_map(|&((_, ends), field)| ends.then_some(field));
+            let shown_name = match field.and_then(|it| it.rename.as_deref()) {
+                Some(rename) => rename.into(),
+                None => self.projection.redact_name(name.clone(), secrecy),
+            };
             let view = View {
                 projection: self.projection,
                 source: Source::Reply(json.clone()),
                 name: Some(name.clone()),
                 parents: Rc::clone(&parents),
                 around: Siblings::around(name, secrecy, || *siblings),
+                legend: record
+                    .as_ref()
+                    .map(|it| it.legend_of(name, json))
+                    .unwrap_or_default(),
+                is_nameless: names::is_hidden(&shown_name),
                 selected: self.selected || field.is_some(),
                 only: &[],
                 depth: self.depth + 1,
             };
-            let shown_name = match field.and_then(|it| it.rename.as_deref()) {
-                Some(rename) => rename.into(),
-                None => self.projection.scrubber.scrub(name.clone()),
-            };
             let twin = view.readable_time(&shown_name, members);
             shown.push((shown_name, view));
             shown.extend(twin);
+        }
+        if shown.iter().any(|(_, view)| view.is_nameless) {
+            names::keep_distinct(&mut shown);
         }
         if !self.selected {
             self.note_drift(members, &shown);
@@ -347,20 +372,18 @@ impl<'a> View<'a> {
     }
 
     fn siblings(&self, members: &Members<'a>) -> Siblings {
-        let literals = members.iter().filter_map(|(name, json)| match json {
-            Json::Closed(literal) => Some((&**name, literal.trim_matches('"'))),
-            _ => None,
-        });
+        let members = members.iter().map(|(name, json)| (&**name, json));
         let rules = self.projection.rules;
-        rules.map_or_else(Siblings::default, |rules| Siblings::of(rules, literals))
+        rules.map_or_else(Siblings::default, |rules| Siblings::of(rules, members))
     }
 
     fn note_drift(&self, members: &Members<'a>, shown: &[Member<'a>]) {
         let mut drift = self.projection.drift.borrow_mut();
         drift.found_a_field |= shown.iter().any(|(_, view)| view.selected);
         if shown.is_empty() && !members.is_empty() && drift.strangers.is_none() {
-            let scrubbed =
-                |(name, _): &(Cow<'a, str>, _)| self.projection.scrubber.scrub(name.clone());
+            let scrubbed = |(name, _): &(Cow<'a, str>, _)| {
+                self.projection.redact_name(name.clone(), Secrecy::Open)
+            };
             let names: Vec<_> = members.iter().map(scrubbed).collect();
             drift.strangers = Some(list_names(names.iter().map(AsRef::as_ref)));
         }

@@ -17,11 +17,7 @@ pub(super) fn search(text: Text<'_>, rules: Rules<'_>) -> Vec<Span> {
     let mut rows = rows(text, delimiter);
     let header = rows.next().unwrap_or_default();
     let names = header.iter().map(|cell| text.get(cell.clone()));
-    let judge = |name: &str| match is_heading(name) {
-        true => rules.judge_in_text(name.trim()),
-        false => Secrecy::Open,
-    };
-    let columns = Vec::from_iter(names.clone().map(judge));
+    let columns = Vec::from_iter(names.clone().map(|name| judge_heading(rules, name)));
     if !columns.iter().any(|secrecy| secrecy.is_secret()) {
         return Vec::new();
     }
@@ -55,8 +51,12 @@ fn delimiter(text: Text<'_>) -> Option<u8> {
     line.iter().copied().find(|byte| DELIMITERS.contains(byte))
 }
 
-fn is_heading(name: &str) -> bool {
-    name.split_whitespace().count() <= MAX_WORDS && !name.contains(['=', ':', '{', '<'])
+/// What a cell of a first row says of its column, if it can be a heading at all.
+pub(super) fn judge_heading(rules: Rules<'_>, name: &str) -> Secrecy {
+    match name.split_whitespace().count() <= MAX_WORDS && !name.contains(['=', ':', '{', '<']) {
+        true => rules.judge_in_text(name.trim()),
+        false => Secrecy::Open,
+    }
 }
 
 /// The cells of each row, without their quotes.
@@ -87,6 +87,7 @@ fn rows(text: Text<'_>, delimiter: u8) -> impl Iterator<Item = Vec<Span>> {
 mod tests {
     use super::*;
     use crate::contract::Shape;
+    use crate::secrets::Scrubber;
 
     #[test]
     fn hides_a_secret_column_and_nothing_else() {
@@ -105,7 +106,8 @@ mod tests {
                 "password,Date of the last login\n\n[REDACTED],today",
             ),
         ] {
-            let shown = Rules::of(&Shape::default()).redact_text("", text.into());
+            let shown =
+                Rules::of(&Shape::default()).redact_text("", text.into(), &Scrubber::Nothing);
             assert_eq!(shown, expected);
         }
     }
@@ -119,7 +121,8 @@ mod tests {
             "import os, secrets\nimport sys, json\n",
             "import os,secrets\nf(a,b)\nmain()\nexit()",
         ] {
-            let shown = Rules::of(&Shape::default()).redact_text("", text.into());
+            let shown =
+                Rules::of(&Shape::default()).redact_text("", text.into(), &Scrubber::Nothing);
             assert_eq!(shown, text);
         }
     }

@@ -10,8 +10,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::escapes::{fully_unescaped, search_unescaped};
-use super::spans::{Span, Text, hide};
-use super::{Secret, patterns};
+use super::spans::{Span, Text, hide, merged};
+use super::{Secret, encoded, names, patterns};
 use crate::contract::REDACTED;
 use crate::vocabulary::secrets::is_secret_setting;
 
@@ -138,10 +138,15 @@ impl Scrubber {
         hide(text, &spans)
     }
 
-    fn spans(&self, bytes: &[u8]) -> Vec<Span> {
+    pub(super) fn spans(&self, bytes: &[u8]) -> Vec<Span> {
         match self {
             Self::Search(searcher, lengths) if bytes.len() >= MIN_SECRET_LEN => {
-                search_unescaped(bytes, |text| occurrences(searcher, lengths, text))
+                let search = |bytes: &[u8]| {
+                    search_unescaped(bytes, |text| occurrences(searcher, lengths, text))
+                };
+                let mut spans = search(bytes);
+                spans.extend(encoded::search(bytes, search));
+                merged(spans)
             }
             Self::Nothing | Self::Search(..) => Vec::new(),
             Self::Everything => std::iter::once(0..bytes.len()).collect(),
@@ -158,10 +163,11 @@ impl Scrubber {
             Value::Object(members) => {
                 members.values_mut().for_each(|it| self.scrub_value(it));
                 if members.keys().any(|name| self.finds(name.as_bytes())) {
-                    *members = std::mem::take(members)
-                        .into_iter()
-                        .map(|(name, member)| (self.scrub(name.into()).into_owned(), member))
-                        .collect();
+                    let scrub = |(name, it): (String, _)| (self.scrub(name.into()), it);
+                    let mut scrubbed =
+                        Vec::from_iter(std::mem::take(members).into_iter().map(scrub));
+                    names::keep_distinct(&mut scrubbed);
+                    members.extend(scrubbed.into_iter().map(|(name, it)| (name.into(), it)));
                 }
             }
             Value::Null | Value::Bool(_) | Value::Number(_) => {}
@@ -269,6 +275,13 @@ mod tests {
         let mut value = json!({"s3cr3t": [12345678, 7, "a s3cr3t"]});
         knowing(&["s3cr3t", "12345678", "7"]).scrub_value(&mut value);
         assert_eq!(value, json!({REDACTED: [REDACTED, 7, "a [REDACTED]"]}));
+    }
+
+    #[test]
+    fn scrubbed_names_stay_distinct() {
+        let mut value = json!({"s3cr3t": 1, "0th3r-one": 2});
+        knowing(&["s3cr3t", "0th3r-one"]).scrub_value(&mut value);
+        assert_eq!(value, json!({REDACTED: 1, "[REDACTED] (2)": 2}));
     }
 
     #[test]

@@ -1,21 +1,28 @@
 //! Keeps secrets out of results, errors, previews, logs and the store.
 //!
 //! `known` hides the texts that the server knows to be secret, such as its own credentials. `rules`
-//! judges all else: a field by its name and its `siblings`, and a text by its `notation`, `columns`
-//! and `patterns`. Searches in text go through `escapes`, so they hold at any depth of quoting.
+//! judges all else: a field by its name, its `siblings` and its `legend`, and a text by its
+//! `notation`, `columns` and `patterns`. Searches in text go through `escapes` and `encoded`, so
+//! they hold at any depth of quoting and in base64. The `names` of members are searched as text.
 
 mod columns;
+mod encoded;
 mod escapes;
 mod known;
+pub(crate) mod legend;
+pub(crate) mod names;
+pub(crate) mod node;
 mod notation;
 mod patterns;
 mod rules;
 mod siblings;
 mod spans;
+mod table;
 mod walk;
 
 use std::fmt;
 
+pub(crate) use encoded::holds_marker;
 pub(crate) use known::{Scrubber, Secrets};
 pub(crate) use rules::{Rules, Secrecy};
 pub(crate) use siblings::Siblings;

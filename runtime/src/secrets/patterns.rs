@@ -7,8 +7,8 @@ use crate::vocabulary::secrets::{self, is_identifier};
 
 /// No pattern is shorter than `a://:b@c`.
 const MIN_LEN: usize = 8;
-const MIN_KEY_LEN: usize = 15;
-const MIN_RANDOM_LEN: usize = 20;
+pub(super) const MIN_KEY_LEN: usize = 15;
+pub(super) const MIN_RANDOM_LEN: usize = 20;
 const MIN_KEY_BYTES: usize = 32;
 
 /// Nothing but a key starts like this. The last three are a private key's PEM in base64.

@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 
 use super::escapes::search_unescaped;
-use super::spans::{Span, Text, hide};
-use super::{columns, notation, patterns};
+use super::node::MAX_WORD_LEN;
+use super::spans::{Span, Text, hide, merged};
+use super::{Scrubber, columns, encoded, notation, patterns};
 use crate::contract::{FieldPath, Shape};
 use crate::vocabulary::secrets::{self, SecretKind};
 use crate::vocabulary::words;
-
-const MAX_LABEL_LEN: usize = 256;
 
 /// How much of a value is hidden.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -110,23 +109,39 @@ impl<'a> Rules<'a> {
         }
     }
 
-    /// The text of the field `name`, less the secrets within it.
-    pub(crate) fn redact_text<'t>(self, name: &str, text: Cow<'t, str>) -> Cow<'t, str> {
-        let spans = self.secrets_in(name, &text);
-        hide(text, &spans)
+    /// The text of the field `name`, less the secrets within it. Both searches see all of it, since
+    /// base64 with a part hidden no longer decodes.
+    pub(crate) fn redact_text<'t>(
+        self,
+        name: &str,
+        text: Cow<'t, str>,
+        known: &Scrubber,
+    ) -> Cow<'t, str> {
+        let mut spans = self.secrets_in(name, &text);
+        spans.extend(known.spans(text.as_bytes()));
+        hide(text, &merged(spans))
     }
 
     pub(super) fn secrets_in(self, name: &str, text: &str) -> Vec<Span> {
-        search_unescaped(text.as_bytes(), |text| {
-            let mut spans = self.search_values(name, text);
-            spans.extend(columns::search(text, self));
-            spans
+        also_decoded(name, text, |name, text| {
+            search_unescaped(text, |text| {
+                let mut spans = self.search_values(name, text);
+                spans.extend(columns::search(text, self));
+                spans
+            })
         })
     }
 
-    /// Without columns, since a first line could then hide the start of each command below it.
+    /// The model writes the text, and must not hide a command by putting `password=` before it, or
+    /// a header above it. So only a secret's first word counts, and no column.
     pub(super) fn secrets_in_preview(self, name: &str, text: &str) -> Vec<Span> {
-        search_unescaped(text.as_bytes(), |text| self.search_values(name, text))
+        also_decoded(name, text, |name, text| {
+            let spans = search_unescaped(text, |text| self.search_values(name, text));
+            spans
+                .into_iter()
+                .map(|it| first_word(Text(text), it))
+                .collect()
+        })
     }
 
     fn search_values(self, name: &str, text: Text<'_>) -> Vec<Span> {
@@ -146,9 +161,7 @@ impl<'a> Rules<'a> {
 
     /// Whether the text of a label is the name or the path of a secret.
     pub(super) fn labels_secret(self, label: &str) -> bool {
-        label.len() <= MAX_LABEL_LEN
-            && !label.contains(' ')
-            && self.judge_in_text(label).is_secret()
+        label.len() <= MAX_WORD_LEN && !label.contains(' ') && self.judge_in_text(label).is_secret()
     }
 
     /// Whether, in a list of a command's arguments, `item` is the value of a secret option.
@@ -177,4 +190,28 @@ impl<'a> Rules<'a> {
             }
         }
     }
+}
+
+/// What `search` finds in the text of the field `name`, and in the file that it may encode.
+fn also_decoded(name: &str, text: &str, search: impl Fn(&str, &[u8]) -> Vec<Span>) -> Vec<Span> {
+    let mut spans = search(name, text.as_bytes());
+    spans.extend(encoded::search(
+        text.as_bytes(),
+        |file| match secrets::is_opaque(name) {
+            true => Vec::new(),
+            false => search("", file),
+        },
+    ));
+    merged(spans)
+}
+
+/// The span up to the first space or operator of a shell.
+fn first_word(text: Text<'_>, span: Span) -> Span {
+    let is_break = |&at: &usize| {
+        at == span.end
+            || text.has(at, "$(")
+            || text.at(at).is_some_and(|it| b" \t;|`".contains(&it))
+            || text.has(at, "&&")
+    };
+    span.start..text.until(span.start + 1, is_break)
 }

@@ -1,5 +1,6 @@
 //! Members that say that another member of their object is a secret.
 
+use super::node::{Form, Node};
 use super::{Rules, Secrecy};
 use crate::vocabulary::secrets;
 
@@ -14,16 +15,22 @@ pub(crate) struct Siblings {
 }
 
 impl Siblings {
-    /// `members` are names with their values as text, without quotes.
-    pub(crate) fn of<'a>(
+    pub(crate) fn of<'m, 'a, N: Node<'a> + 'm>(
         rules: Rules<'_>,
-        members: impl Iterator<Item = (&'a str, &'a str)>,
+        members: impl Iterator<Item = (&'m str, &'m N)>,
     ) -> Self {
         let mut siblings = Self::default();
-        for (name, value) in members {
-            siblings.has_secret_label |= secrets::is_label(name) && rules.labels_secret(value);
-            siblings.is_secret |= secrets::marks_secret(name, value);
-            siblings.is_jwk |= name == secrets::JWK_MARK;
+        for (name, member) in members {
+            if let Some(word) = member.word() {
+                siblings.has_secret_label |= secrets::is_label(name) && rules.labels_secret(&word);
+                siblings.is_secret |= secrets::marks_secret(name, &word);
+            } else if member.form() == Form::Object && secrets::is_type(name) {
+                siblings.is_secret |= member.members().iter().any(|(part, it)| {
+                    it.word()
+                        .is_some_and(|word| secrets::names_secret_type(part, &word))
+                });
+            }
+            siblings.is_jwk |= name == secrets::JWK_MARK && member.form() == Form::Word;
         }
         siblings
     }

@@ -1,3 +1,4 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ const SECRET: &str = "hunter2-Zq9x";
 
 fn redacted(text: &str) -> String {
     Rules::of(&Shape::default())
-        .redact_text("", text.into())
+        .redact_text("", text.into(), &Scrubber::Nothing)
         .into_owned()
 }
 
@@ -186,8 +187,31 @@ fn arguments_are_secret_by_binding_and_by_their_resource() {
     assert_eq!(found.scrub(SECRET), REDACTED);
 }
 
+#[test]
+fn a_preview_hides_no_command_in_base64_and_no_cell() {
+    let script = |secret| json!({"rows": [["password"], ["reboot"]], "file": format!("UEFTU1dPUkQ9{secret}OyByZWJvb3Q=")});
+    let shown = redact_for_preview(&Shape::default(), &arguments(script("YWJj")));
+    assert_eq!(Value::from(shown), script(REDACTED));
+}
+
+#[test]
+fn the_marker_is_found_in_a_file_that_was_encoded_again() {
+    assert!(holds_marker("UEFTU1dPUkQ9W1JFREFDVEVEXQ==") && !holds_marker("UEFTU1dPUkQ9YWJj"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_secret_is_left_in_base64(before in "[a-zé ]{0,40}", width in 16..80_usize) {
+        let encoded = BASE64_STANDARD.encode(format!("{before}\nPASSWORD={SECRET}\nA=1"));
+        let lines = Vec::from_iter(encoded.as_bytes().chunks(width).map(String::from_utf8_lossy));
+        let shown = redacted(&lines.join("\r\n")).replace("\r\n", "");
+        let (start, end) = shown.split_once(REDACTED).unwrap();
+        let [start, end] = [start, end].map(|it| BASE64_STANDARD.decode(it).unwrap());
+        let opening = format!("{before}\nPASSWORD=");
+        prop_assert!(opening.as_bytes().starts_with(&start) && b"\nA=1".ends_with(&end));
+    }
 
     #[test]
     fn what_is_shown_of_any_text_is_a_part_of_it(

@@ -1,9 +1,13 @@
 //! Applies the rules to JSON that is already parsed.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
-use super::spans::{Span, Text, hide};
-use super::{Rules, Secrecy, Secrets, Siblings};
+use super::legend::{Legend, Record};
+use super::node::{Member, Node};
+use super::spans::{Text, hide};
+use super::{Rules, Secrecy, Secrets, Siblings, names};
 use crate::contract::{REDACTED, Shape};
 use crate::outcome::Arguments;
 
@@ -21,7 +25,6 @@ pub(crate) fn redact_for_preview(shape: &Shape, arguments: &Arguments) -> Argume
 #[derive(Clone, Copy)]
 enum Purpose<'a> {
     Log(&'a Secrets),
-    /// The model writes the text, and must not hide a command by putting `password=` before it.
     Preview,
 }
 
@@ -29,7 +32,7 @@ struct Walk<'a> {
     shape: &'a Shape,
     rules: Rules<'a>,
     purpose: Purpose<'a>,
-    parents: Vec<&'a str>,
+    parents: Vec<Cow<'a, str>>,
 }
 
 impl<'a> Walk<'a> {
@@ -43,48 +46,66 @@ impl<'a> Walk<'a> {
     }
 
     fn arguments(&mut self, arguments: &'a Arguments) -> Arguments {
-        let mut siblings = self.siblings(arguments);
+        let members = Vec::from_iter(arguments.iter().map(|(name, it)| (name.into(), it)));
+        let mut siblings = self.siblings(&members);
         // Arguments come in no envelope, so their `data` is the secret's own.
         siblings.is_secret |= self.shape.secret_resource;
-        let mut shown = self.members(arguments, self.rules.root(), siblings);
+        let mut shown = self.members(&members, self.rules.root(), siblings, &Legend::Silent);
         for name in &self.shape.secret_arguments {
             if let Some(value) = arguments.get(name) {
-                shown.insert(name.clone(), self.value(value, Secrecy::Everything));
+                shown.insert(
+                    name.clone(),
+                    self.value(value, Secrecy::Everything, &Legend::Silent),
+                );
             }
         }
         shown
     }
 
-    fn siblings(&self, members: &Map<String, Value>) -> Siblings {
-        // The model writes the labels too, and could hide an amount by naming it a secret.
-        if let Purpose::Preview = self.purpose {
-            return Siblings::default();
+    /// In a preview it does not: the model could hide an amount by labelling it a secret.
+    fn heeds_labels(&self) -> bool {
+        matches!(self.purpose, Purpose::Log(_))
+    }
+
+    fn siblings(&self, members: &[Member<'a, &'a Value>]) -> Siblings {
+        match self.heeds_labels() {
+            true => Siblings::of(self.rules, members.iter().map(|(name, it)| (&**name, it))),
+            false => Siblings::default(),
         }
-        let texts = members.iter().filter_map(|(name, value)| match value {
-            Value::Bool(true) => Some((name.as_str(), "true")),
-            _ => Some((name.as_str(), value.as_str()?)),
-        });
-        Siblings::of(self.rules, texts)
     }
 
     fn members(
         &mut self,
-        members: &'a Map<String, Value>,
+        members: &[Member<'a, &'a Value>],
         secrecy: Secrecy,
         siblings: Siblings,
+        legend: &Legend,
     ) -> Map<String, Value> {
-        let redacted = |(name, value): (&'a String, &'a Value)| {
+        let record = self
+            .heeds_labels()
+            .then(|| Record::new(self.rules, legend, members));
+        let redacted = |(name, value): &Member<'a, &'a Value>| {
             let around = Siblings::around(name, secrecy, || siblings);
-            let secrecy = self.rules.judge(&self.parents, name, around);
-            self.parents.push(name);
-            let value = self.value(value, secrecy);
+            let own = self.rules.judge(&self.parents, name, around);
+            let legend = record.as_ref().map(|it| it.legend_of(name, value));
+            self.parents.push(name.clone());
+            let value = self.value(value, own, &legend.unwrap_or_default());
             self.parents.pop();
-            (name.clone(), value)
+            match secrecy == Secrecy::Revealed || names::is_plain(name) {
+                true => (name.clone(), value),
+                false => (self.text("", name.clone()), value),
+            }
         };
-        members.iter().map(redacted).collect()
+        let mut shown = Vec::from_iter(members.iter().map(redacted));
+        names::keep_distinct(&mut shown);
+        shown
+            .into_iter()
+            .map(|(name, it)| (name.into(), it))
+            .collect()
     }
 
-    fn value(&mut self, value: &'a Value, secrecy: Secrecy) -> Value {
+    fn value(&mut self, value: &'a Value, judged: Secrecy, legend: &Legend) -> Value {
+        let secrecy = legend.secrecy(judged);
         let is_hidden = match value {
             Value::Null => false,
             Value::String(text) => secrecy.hides_text(text),
@@ -98,53 +119,53 @@ impl<'a> Walk<'a> {
                 }
                 REDACTED.into()
             }
-            Value::String(text) if secrecy != Secrecy::Revealed => self.text(text),
-            Value::Array(items) => self.items(items, secrecy),
-            Value::Object(members) => self
-                .members(members, secrecy, self.siblings(members))
-                .into(),
+            Value::String(text) if secrecy != Secrecy::Revealed => {
+                let field = self.parents.last().map_or("", |it| it);
+                self.text(field, text.into()).into()
+            }
+            Value::Array(_) => self.items(&value.items(), secrecy, legend),
+            Value::Object(_) => {
+                let members = value.members();
+                self.members(&members, secrecy, self.siblings(&members), legend)
+                    .into()
+            }
             _ => value.clone(),
         }
     }
 
-    fn items(&mut self, items: &'a [Value], secrecy: Secrecy) -> Value {
-        let has_options = matches!(self.purpose, Purpose::Log(_)) && secrecy != Secrecy::Revealed;
+    fn items(&mut self, items: &[&'a Value], secrecy: Secrecy, legend: &Legend) -> Value {
+        let heeds_labels = self.heeds_labels() && secrecy != Secrecy::Revealed;
+        let legends = heeds_labels
+            .then(|| legend.of_items(self.rules, items))
+            .unwrap_or_default();
         let mut previous = "";
-        let redacted = items.iter().map(|item| {
-            let text = item.as_str().filter(|_| has_options);
+        let redacted = items.iter().enumerate().map(|(index, item)| {
+            let text = item.as_str().filter(|_| heeds_labels);
             let is_option = text.is_some_and(|it| self.rules.is_secret_option(previous, it));
             previous = text.unwrap_or_default();
-            self.value(item, if is_option { Secrecy::Values } else { secrecy })
+            self.value(
+                item,
+                if is_option { Secrecy::Values } else { secrecy },
+                &legends.at(index),
+            )
         });
         redacted.collect()
     }
 
-    fn text(&self, text: &str) -> Value {
-        let name = self.parents.last().copied().unwrap_or_default();
-        let mut spans = match self.purpose {
-            Purpose::Log(_) => self.rules.secrets_in(name, text),
-            Purpose::Preview => self.rules.secrets_in_preview(name, text),
-        };
-        let bytes = Text(text.as_bytes());
-        for span in &mut spans {
-            match self.purpose {
-                Purpose::Log(found) => found.remember(bytes.get(span.clone())),
-                Purpose::Preview => *span = first_word(bytes, span.clone()),
+    fn text(&self, field: &str, text: Cow<'a, str>) -> Cow<'a, str> {
+        let spans = match self.purpose {
+            Purpose::Log(found) => {
+                let spans = self.rules.secrets_in(field, &text);
+                let bytes = Text(text.as_bytes());
+                spans
+                    .iter()
+                    .for_each(|it| found.remember(bytes.get(it.clone())));
+                spans
             }
-        }
-        hide(text.into(), &spans).into()
+            Purpose::Preview => self.rules.secrets_in_preview(field, &text),
+        };
+        hide(text, &spans)
     }
-}
-
-/// The span up to the first space or operator of a shell.
-fn first_word(text: Text<'_>, span: Span) -> Span {
-    let is_break = |&at: &usize| {
-        at == span.end
-            || text.has(at, "$(")
-            || text.at(at).is_some_and(|it| b" \t;|`".contains(&it))
-            || text.has(at, "&&")
-    };
-    span.start..text.until(span.start + 1, is_break)
 }
 
 fn remember(value: &Value, found: &Secrets) {

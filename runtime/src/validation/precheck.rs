@@ -38,7 +38,7 @@ fn violation_at(value: &Value, depth: usize) -> Option<Violation> {
 
 fn holds_marker(value: &Value) -> bool {
     match value {
-        Value::String(text) => text.contains(REDACTED),
+        Value::String(text) => crate::secrets::holds_marker(text),
         Value::Object(members) => members.keys().any(|name| name.contains(REDACTED)),
         _ => false,
     }

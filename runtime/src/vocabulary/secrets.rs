@@ -6,6 +6,7 @@
 
 use super::paging;
 use super::words::{self, ends_in_any, is_any};
+use crate::contract::Definition;
 
 /// What a name says that its value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -105,6 +106,15 @@ const LABELS: &[&str] = &["name", "key", "path", "field", "param", "property"];
 
 /// Members in which a resource that is itself a secret keeps its values.
 const PAYLOADS: &[&str] = &["data", "value", "values", "payload", "plaintext", "content"];
+
+#[rustfmt::skip]
+const HEADERS: &[&str] = &[
+    "cols", "columns", "fields", "header", "headers", "headings", "keys", "meta", "metadata",
+    "names", "row type", "schema",
+];
+
+/// What a type is called by: `block_type_name`, or the `slug` in `block_type`.
+const TYPE_NAMES: &[&str] = &["name", "slug"];
 
 /// Values of `kind` or `type`, and flags, by which a resource says that it is a secret.
 #[rustfmt::skip]
@@ -208,7 +218,71 @@ pub fn marks_secret(name: &str, value: &str) -> bool {
         let is_flag = |before: &str| before.is_empty() || words::same(before, "is");
         return words::strip_any(name, SECRET_TYPES).is_some_and(is_flag);
     }
-    is_any(name, &["kind", "type", "object", "valuetype"]) && is_any(value, SECRET_TYPES)
+    // Any other type must say "secret" itself: a `grant_type` can be `password`.
+    (is_any(name, &["kind", "type", "object", "valuetype"]) && is_any(value, SECRET_TYPES))
+        || (words::same(value, "secret")
+            && is_type(words::strip_any(name, TYPE_NAMES).unwrap_or(name)))
+}
+
+/// Whether a member gives the type of its object, as a word or as an object with a name.
+pub fn is_type(name: &str) -> bool {
+    ends_in_any(name, &["kind", "type"])
+}
+
+/// Whether a member of such an object says that the type is that of secrets.
+pub fn names_secret_type(name: &str, value: &str) -> bool {
+    is_any(name, TYPE_NAMES) && words::same(value, "secret")
+}
+
+/// Whether a member describes the fields or the columns of those beside it.
+pub fn is_schema(name: &str) -> bool {
+    ends_in_any(name, &["schema", "fields", "meta", "metadata"])
+}
+
+/// Whether a list gives the paths of a record's secret fields.
+pub fn lists_secret_fields(name: &str) -> bool {
+    ends_in_any(name, &["secret fields", "sensitive fields"])
+}
+
+/// Whether a list names the columns of the rows beside it.
+pub fn is_header(name: &str) -> bool {
+    ends_in_any(name, HEADERS)
+}
+
+/// Whether a member of an object that describes a column is a name of that column.
+pub fn names_column(name: &str) -> bool {
+    is_label(name) || is_any(name, &["column", "header", "id", "label", "text", "title"])
+}
+
+/// Whether a plain list beside a header is its one row.
+pub fn is_lone_row(name: &str) -> bool {
+    is_any(name, &["row", "values"])
+}
+
+/// Whether a field holds something to be sent back as it is, whatever it would decode to.
+pub fn is_opaque(name: &str) -> bool {
+    is_identifier(name) || words::ends_with(name, "token") || paging::is_cursor(name)
+}
+
+/// Marks the writes to a resource whose read offers to include its secrets. What such a write sends
+/// is those secrets, though nothing in it need say so.
+pub fn mark_writes_of_secrets<'a>(tools: impl Iterator<Item = &'a mut Definition>) {
+    fn resource(tool: &Definition) -> String {
+        let segments = tool.request.path.split('/');
+        Vec::from_iter(segments.filter(|it| !it.is_empty() && !it.contains('{'))).join("/")
+    }
+    let (writes, reads): (Vec<_>, Vec<_>) = tools.partition(|it| it.request.body.is_some());
+    let offers = |name: &str| {
+        words::strip_any(name, &["secret", "secrets", "secret values"])
+            .is_some_and(|verb| is_any(verb, &["include", "reveal", "show", "with"]))
+    };
+    let holders = reads
+        .iter()
+        .filter(|it| it.request.parameters.iter().any(|it| offers(&it.name)));
+    let holders = Vec::from_iter(holders.map(|it| resource(it)));
+    for write in writes {
+        write.shape.secret_resource |= !holders.is_empty() && holders.contains(&resource(write));
+    }
 }
 
 /// Whether a segment of a URL's path names resources that are secrets.
@@ -314,6 +388,8 @@ fn strip_letters<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[track_caller]
@@ -358,6 +434,35 @@ mod tests {
         for name in ["X-Author", "PASSENGER", "KEYBOARD", "X-Api-Version"] {
             assert!(!is_secret_setting(name), "{name}");
         }
+    }
+
+    #[test]
+    fn a_write_sends_secrets_if_its_read_offers_to_include_them() {
+        let tool = |path, parameter| -> Definition {
+            let mut request = json!({"method": "GET", "path": path});
+            match parameter {
+                "" => {
+                    request["body"] =
+                        json!({"media_type": "x", "format": "json", "arguments": {"whole": "body"}})
+                }
+                name => {
+                    request["parameters"] =
+                        json!([{"argument": name, "name": name, "place": "query"}])
+                }
+            }
+            serde_json::from_value(json!({"request": request})).unwrap()
+        };
+        let mut tools = [
+            tool("/blocks/", ""),
+            tool("/blocks/{id}", ""),
+            tool("/blocks/{id}", "include_secrets"),
+            tool("/blocks/filter", ""),
+            tool("/apps", ""),
+            tool("/apps", "client_secret"),
+        ];
+        mark_writes_of_secrets(tools.iter_mut());
+        let marked = tools.map(|it| it.shape.secret_resource);
+        assert_eq!(marked, [true, true, false, false, false, false]);
     }
 
     #[test]

@@ -1,3 +1,6 @@
+use base64::engine::GeneralPurpose;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+
 use super::*;
 use crate::contract::REDACTED;
 use crate::secrets::redact_arguments;
@@ -253,4 +256,146 @@ fn what_a_hook_adds_is_redacted() {
             "success": true, "data": {"extra": REDACTED, "password": REDACTED}, "note": REDACTED,
         })
     );
+}
+
+/// `§` stands for a secret, which is all that may be hidden.
+#[track_caller]
+fn hides(pattern: Value) {
+    let with = |text| serde_json::from_str(&pattern.to_string().replace('§', text)).unwrap();
+    check(with("hunter22"), with(REDACTED));
+}
+
+#[test]
+fn a_record_whose_type_is_secret_hides_its_payload() {
+    hides(json!({"data": {"value": "§"}, "block_type": {"id": "1", "slug": "secret"}}));
+    hides(json!({"data": {"url": "§"}, "item_type_name": "Secret"}));
+    hides(json!({"data": {"value": "a"}, "block_type": {"slug": "json", "about": "secret"}}));
+    hides(json!({"data": {"value": "a"}, "grant_type": "password", "name": "Secret"}));
+}
+
+#[test]
+fn a_record_hides_the_fields_that_its_schema_lists_as_secret() {
+    hides(json!({
+        "data": {
+            "url": "§", "urls": "a", "headers": {"X-A": "§"},
+            "logins": [{"user": "§", "url": "b"}],
+        },
+        "block_schema": {"fields": {"secret_fields": ["url", "headers.*", "logins.user"]}},
+        "links": {"url": "c"},
+    }));
+}
+
+#[test]
+fn a_cell_is_judged_by_the_name_of_its_column() {
+    let rows = json!([["ada", "§"], ["bo", "§", "extra"], ["cy", null], ["di"]]);
+    for table in [
+        json!({"columns": ["name", "password"], "rows": rows}),
+        json!({"values": rows, "cols": [{"name": "name"}, {"id": "B", "label": "API Key"}]}),
+        json!({"schema": {"fields": [{"name": "a"}, {"name": "u.secret"}]}, "data": rows}),
+        json!({"a": [{"b": {"c": {"headers": ["name", "token"], "data": rows}}}]}),
+        json!({"fields": ["name", "password"], "values": ["ada", "§"]}),
+        json!({"values": [["name", "Password"], ["ada", "§"]], "fields": ["other"]}),
+        json!({"columns": ["key", "value"], "rows": [["DB_PASSWORD", "§"], ["HOST", "h"]]}),
+        json!({"columns": ["api_keys"], "rows": [[["§", "§"]]]}),
+        json!({"headers": [["Accept", "text/plain"], ["X-Api-Key", "§"]]}),
+    ] {
+        hides(table);
+    }
+    let bare = |secret| json!([["id", "password"], [1, secret]]);
+    let spaced = format!("{:#}", json!({"a": [bare("hunter22")]}));
+    assert_eq!(
+        Tool::plain().result(&ok(&bare("hunter22")))["data"],
+        bare(REDACTED)
+    );
+    let result = Tool::plain().result(&typed("application/json", spaced));
+    assert_eq!(result["data"]["a"][0], bare(REDACTED));
+}
+
+#[test]
+fn ordinary_tables_are_shown() {
+    for table in [
+        json!({"columns": ["column", "type"], "rows": [["password", "text"], ["email", "text"]]}),
+        json!({"columns": ["token", "next_token"], "rows": [["USDC", "abc123"]]}),
+        json!({"rows": [[1, "password", "text"], [2, "email", "text"]]}),
+        json!({"counts": [["pass", 10], ["fail", 2]], "required": ["password", "name"]}),
+        json!({"fields": ["password"], "errors": ["too short"], "data": [{"a": "b"}]}),
+    ] {
+        hides(table);
+    }
+}
+
+#[test]
+fn annotations_hide_and_reveal_a_column() {
+    let shape = Shape {
+        redact: vec![steps("phone")],
+        reveal: vec![steps("token")],
+        ..Shape::default()
+    };
+    let table = |phone| json!({"columns": ["phone", "token"], "rows": [[phone, "abc123"]]});
+    check_with(&shape, table("555"), table(REDACTED));
+}
+
+#[test]
+fn a_column_stays_hidden_away_from_its_header() {
+    let rows = many(3000, |n| json!([n, "hunter22"]));
+    let tool = Tool::new(summary(&["rows"]));
+    let first = tool.result(&ok(&json!({"rows": rows, "columns": ["id", "password"]})));
+    assert_eq!(
+        tool.read(&first, "rows", 2999)["data"],
+        json!([[2999, REDACTED]])
+    );
+    assert_eq!(tool.read(&first, "rows.7.1", 0)["data"], REDACTED);
+}
+
+#[test]
+fn a_secret_is_hidden_as_a_name_and_no_member_is_lost() {
+    let key = |end| format!("ghp_Zq9x7Lm2Np4Rs6Tu8Vw0Xy1{end}");
+    check(
+        json!({key('A'): 1, key('B'): 2, "[REDACTED] (2)": 3, "redis://:hunter2@db": 4}),
+        json!({REDACTED: 1, "[REDACTED] (3)": 2, "[REDACTED] (2)": 3, "redis://:[REDACTED]@db": 4}),
+    );
+    let result = Tool::plain().result(&ok(&json!({key('A'): 1, CREDENTIAL: 2})));
+    assert_eq!(result["data"], json!({REDACTED: 1, "[REDACTED] (2)": 2}));
+    hides(json!({"github_pat_expires_at": 1, "4242424242424242": 2, "secrets:read": 3}));
+}
+
+#[test]
+fn a_file_in_base64_loses_only_its_secrets() {
+    let shown = |file: &str, engine: &GeneralPurpose| {
+        let encoded = engine.encode(file).into_bytes();
+        let lines = Vec::from_iter(encoded.chunks(60).map(String::from_utf8_lossy));
+        let result = Tool::plain().result(&ok(&json!({"content": lines.join("\n")})));
+        let shown = result["data"]["content"]
+            .as_str()
+            .unwrap()
+            .replace('\n', "");
+        let part = |it| String::from_utf8(engine.decode(it).unwrap()).unwrap();
+        Vec::from_iter(shown.split(REDACTED).map(part)).join("§")
+    };
+    for engine in [&BASE64_STANDARD, &BASE64_URL_SAFE_NO_PAD] {
+        let settings = format!("HOST=???>>>\nOWN={CREDENTIAL}\nPORT=5432\nDB_PASSWORD=hunter22");
+        assert_eq!(
+            shown(&settings, engine),
+            "HOST=???>>>\nOWN§\nPORT=5432\nDB_PASSWOR§"
+        );
+        let key = format!(
+            "# key\n-----BEGIN PRIVATE KEY-----\n{}\n-----END",
+            "Zq9x".repeat(40)
+        );
+        assert_eq!(
+            shown(&key, engine),
+            "# key\n-----BEGIN PRIVATE KEY-----§-----END"
+        );
+        assert_eq!(shown(&prose(40), engine), prose(40));
+    }
+    check(
+        json!({"content": BASE64_STANDARD.encode("DB_PASSWORD=hunter22")}),
+        json!({"content": "REJfUEFTU1dPUkQ9[REDACTED]"}),
+    );
+}
+
+#[test]
+fn a_cursor_is_not_decoded() {
+    let cursor = BASE64_STANDARD.encode(r#"{"token":"abcdef123456"}"#);
+    hides(json!({"continue": cursor, "endCursor": cursor, "next_page": {"token": cursor}}));
 }

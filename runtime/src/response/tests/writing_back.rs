@@ -71,6 +71,23 @@ fn app(id: usize) -> Value {
 }
 
 #[test]
+fn a_hidden_name_cell_or_part_of_a_file_is_not_written_over() {
+    let tool = Tool::plain();
+    let read = json!({
+        "content": "REJfUEFTU1dPUkQ9aHVudGVyMjI=",
+        "owners": {"ghp_Zq9x7Lm2Np4Rs6Tu8Vw0Xy1B": {}, CREDENTIAL: 1, "ada": 2},
+        "rows": [["id", "password"], [1, "hunter2"]],
+    });
+    tool.show(&one(7), &read);
+    let body = json!({"content": "QT0x", "owners": {"ada": 2}, "rows": [["id", "password"], [1]]});
+    let names = ["owners.\"[REDACTED]\"", "owners.\"[REDACTED] (2)\""];
+    assert_eq!(
+        tool.losses(7, Merge::Replace, &body),
+        ["content", names[0], names[1], "rows.1.1"]
+    );
+}
+
+#[test]
 fn the_rows_of_a_query_count_as_seen_in_part() {
     let (tool, caller) = (Tool::plain(), Caller::local());
     let rows = json!([{"id": 7, "db": {"host": "h", "password": "[REDACTED]"}}]);
