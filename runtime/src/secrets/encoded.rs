@@ -10,8 +10,8 @@ use crate::contract::REDACTED;
 /// This many symbols tell text from ids, hashes and images, which are then not decoded further.
 const HEAD_LEN: usize = 16;
 
-/// The symbols of a file's first MiB. Keys and settings are smaller, and a large reply stays quick.
-const MAX_LEN: usize = (1 << 20) / 3 * 4;
+/// The symbols of a file's first 256 KiB. Keys and settings are smaller, and a large reply stays quick.
+const MAX_LEN: usize = (256 << 10) / 3 * 4;
 
 /// Where the text holds what `search` finds in its decoded form. `search` gives merged spans.
 pub(super) fn search(text: &[u8], search: impl FnOnce(&[u8]) -> Vec<Span>) -> Vec<Span> {

@@ -12,8 +12,13 @@ use crate::contract::REDACTED;
 /// are not searched, and neither `github_pat_expiry` nor a long id is taken for a secret.
 pub(crate) fn is_plain(name: &str) -> bool {
     let is_plain_part = |part: &str| {
-        (part.len() < MIN_RANDOM_LEN && part.bytes().all(|it| it.is_ascii_lowercase()))
-            || part.bytes().all(|it| it.is_ascii_digit())
+        let part = part.as_bytes();
+        let is_words = part.len() < MIN_RANDOM_LEN
+            && part.iter().all(u8::is_ascii_alphabetic)
+            && !part
+                .windows(2)
+                .any(|pair| pair.iter().all(u8::is_ascii_uppercase));
+        is_words || part.iter().all(u8::is_ascii_digit)
     };
     (name.len() < MIN_KEY_LEN && name.bytes().all(is_in_word))
         || name.split(['_', '-', '.']).all(is_plain_part)
