@@ -62,10 +62,10 @@ impl Legend {
                     Self::Rows(headers) => &headers[..],
                     _ => &[],
                 };
-                let cells = first_row
-                    .is_cheap()
-                    .then(|| first_row.items())
-                    .unwrap_or_default();
+                let cells = match first_row.is_cheap() {
+                    true => first_row.items(),
+                    false => Vec::new(),
+                };
                 let [first, rest] = Table::of(rules, beside, &cells).map(|it| Self::Row(it.into()));
                 Items(vec![first], rest)
             }

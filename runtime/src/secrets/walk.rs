@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::legend::{Legend, Record};
+use super::legend::{Items, Legend, Record};
 use super::node::{Member, Node};
 use super::spans::{Text, hide};
 use super::{Rules, Secrecy, Secrets, Siblings, names};
@@ -135,9 +135,10 @@ impl<'a> Walk<'a> {
 
     fn items(&mut self, items: &[&'a Value], secrecy: Secrecy, legend: &Legend) -> Value {
         let heeds_labels = self.heeds_labels() && secrecy != Secrecy::Revealed;
-        let legends = heeds_labels
-            .then(|| legend.of_items(self.rules, items))
-            .unwrap_or_default();
+        let legends = match heeds_labels {
+            true => legend.of_items(self.rules, items),
+            false => Items::default(),
+        };
         let mut previous = "";
         let redacted = items.iter().enumerate().map(|(index, item)| {
             let text = item.as_str().filter(|_| heeds_labels);
