@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Call;
-use crate::contract::{BodyArguments, BodyFormat, BuiltIn, Definition, Merge};
+use crate::contract::{Access, BodyArguments, BodyFormat, BuiltIn, Definition, Merge};
 use crate::outcome::{Arguments, ErrorCode, Failure};
 use crate::response::Subject;
 use crate::vocabulary::field_path::{self, Step};
@@ -20,7 +20,10 @@ impl Call {
             self.origin.caller.id(),
             arguments,
         );
-        Some(subject.knowing(body(definition, arguments)))
+        Some(match self.access() {
+            Access::Read => subject,
+            _ => subject.written_with(body(definition, arguments)),
+        })
     }
 }
 

@@ -78,7 +78,7 @@ fn digest(value: &(impl Hash + ?Sized)) -> Digest {
 enum Reading {
     /// From the resource's own path, so it has all the members that there are.
     Own,
-    /// From a list or a search, which may have fewer.
+    /// From a list, a search or a write, which may have fewer.
     Other,
     /// More of the same reply.
     Continued,
@@ -217,6 +217,7 @@ impl Seen {
             (Self::Object(members), Self::Object(known)) => {
                 Self::Object(merge(members, known, reading))
             }
+            (Self::Whole(_), earlier @ Self::Object(_)) if reading == Reading::Other => earlier,
             (later, _) => later,
         }
     }

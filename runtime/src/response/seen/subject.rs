@@ -31,6 +31,9 @@ pub(crate) struct Subject {
     /// The call asked for only some fields.
     #[serde(default)]
     is_narrowed: bool,
+    /// The call is a write, whose reply may say no more than that it is done.
+    #[serde(default)]
+    is_written: bool,
     /// The body of the request, which the caller knows though the reply is cut.
     #[serde(skip)]
     sent: Option<Arc<Value>>,
@@ -66,13 +69,18 @@ impl Subject {
             is_list: shows.is_list,
             is_narrowed: (shows.narrowed_by.iter())
                 .any(|name| arguments.get(name).is_some_and(narrows)),
+            is_written: false,
             sent: None,
         }
     }
 
-    pub(crate) fn knowing(self, body: Option<Value>) -> Self {
+    pub(crate) fn written_with(self, body: Option<Value>) -> Self {
         let sent = body.filter(|_| !self.is_list).map(Arc::new);
-        Self { sent, ..self }
+        Self {
+            sent,
+            is_written: true,
+            ..self
+        }
     }
 
     /// The items of a list, without the list itself.
@@ -124,7 +132,7 @@ impl Subject {
             .routes
             .get(usize::from(own_key.is_some())..)
             .unwrap_or_default();
-        let own = match self.is_narrowed {
+        let own = match self.is_narrowed || self.is_written {
             true => Reading::Other,
             false => Reading::Own,
         };

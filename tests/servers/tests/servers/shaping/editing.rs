@@ -196,3 +196,18 @@ async fn search_lists_edits_whatever_the_paths_call_their_ids() {
     let listed = site.client().await.tools().await;
     assert!(listed.contains_key("edit_resource"));
 }
+
+#[tokio::test]
+async fn a_short_reply_to_a_write_does_not_count_as_the_whole_resource() {
+    for done in [json!({}), json!({"ok": true}), json!({"db": "main"})] {
+        let (site, client) = apps("", Hello::default()).await;
+        client.call("get_app", json!({"id": "7"})).await;
+        site.api.reply([Reply::json(app()), Reply::json(done)]);
+        let resize = edits(json!([{"path": "size", "set": 2}]));
+        assert_eq!(client.call("edit_resource", resize).await.code(), None);
+        let answer = client
+            .call("update_app", json!({"id": "7", "db": {"host": "b"}}))
+            .await;
+        assert_eq!(answer.code(), Some("WOULD_LOSE_DATA"));
+    }
+}
