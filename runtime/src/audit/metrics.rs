@@ -5,7 +5,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::{self, Write};
 use std::hash::BuildHasher;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use parking_lot::Mutex;
 
 use super::{Confirmation, Entry};
 use crate::contract::MAX_TOOL_NAME_LEN;
@@ -42,7 +43,7 @@ struct ToolCounts {
 
 impl Metrics {
     pub(crate) fn record(&self, entry: &Entry<'_>) {
-        let Counts { tools, traces } = &mut *self.counts();
+        let Counts { tools, traces } = &mut *self.0.lock();
         let own_series = is_plain_name(entry.tool)
             && (tools.len() < MAX_TOOLS || tools.contains_key(entry.tool));
         let tool = if own_series { entry.tool } else { OTHER_TOOLS };
@@ -57,11 +58,7 @@ impl Metrics {
     }
 
     pub(crate) fn render(&self) -> String {
-        self.counts().to_string()
-    }
-
-    fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().to_string()
     }
 }
 

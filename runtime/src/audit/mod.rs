@@ -9,9 +9,9 @@ mod tally;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -113,17 +113,17 @@ impl AuditLog {
 
     /// Whether lines can be written, and if not, why.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let opened = self.writer().file.append(b"");
+        let opened = self.writer.lock().file.append(b"");
         opened.map_err(|cause| self.complaint(&cause))
     }
 
     /// The call has happened whether or not this succeeds, so a fault goes to the operator alone.
     pub(crate) fn record(&self, entry: &Entry<'_>) {
-        if entry.over_limit && !self.writer().is_due(entry.caller) {
+        if entry.over_limit && !self.writer.lock().is_due(entry.caller) {
             return;
         }
         let line = line::of(entry);
-        let mut writer = self.writer();
+        let mut writer = self.writer.lock();
         let written = line.and_then(|line| writer.file.append(&line));
         if let Err(cause) = &written
             && !writer.failing
@@ -139,10 +139,6 @@ impl AuditLog {
              the server's user may write to its folder.",
             self.path.display()
         )
-    }
-
-    fn writer(&self) -> MutexGuard<'_, Writer> {
-        self.writer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Keeps the writes of a batch known for as long as it runs, so that its retry can skip them.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::record::WriteRecord;
@@ -63,7 +64,7 @@ impl Batch {
             ids: [record.key.clone(), record.claim.clone()],
             follows: record.follows.clone(),
         };
-        let mut items = self.shared.items();
+        let mut items = self.shared.items.lock();
         items.writes.insert(slot_key.to_owned(), link);
         items.last_write = last_write;
     }
@@ -71,7 +72,7 @@ impl Batch {
     /// Whether the caller has written anything else since the first of the items that were found.
     /// Only the model then knows whether it is retrying or changing something back.
     pub(crate) fn is_superseded(&self) -> bool {
-        let items = self.shared.items();
+        let items = self.shared.items.lock();
         let ids: HashSet<_> = items.writes.values().flat_map(|write| &write.ids).collect();
         let is_foreign = |id: &Option<String>| !id.as_ref().is_some_and(|id| ids.contains(id));
         // Only the first of an unbroken run follows a write outside it.
@@ -86,12 +87,8 @@ impl Batch {
 }
 
 impl Shared {
-    fn items(&self) -> MutexGuard<'_, Items> {
-        self.items.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn renew(&self) {
-        let keys: Vec<_> = self.items().writes.keys().cloned().collect();
+        let keys: Vec<_> = self.items.lock().writes.keys().cloned().collect();
         if let Err(error) = renew_all(&*self.store, &keys).await {
             tracing::warn!("The records of a batch were not renewed. {error}");
         }

@@ -1,9 +1,9 @@
 //! Stops a model that keeps making a call that keeps failing.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::fingerprint::Fingerprint;
@@ -35,7 +35,7 @@ impl Streak {
 
 impl LoopBreaker {
     pub(crate) fn check(&self, call: &Fingerprint) -> Result<(), Failure> {
-        let mut streaks = self.streaks();
+        let mut streaks = self.streaks.lock();
         let Some(streak) = streaks.get(call) else {
             return Ok(());
         };
@@ -51,7 +51,7 @@ impl LoopBreaker {
 
     /// Notes how a call ended: with the code of its failure, or `None` for a success.
     pub(crate) fn record(&self, call: &Fingerprint, code: Option<ErrorCode>) {
-        let mut streaks = self.streaks();
+        let mut streaks = self.streaks.lock();
         let Some(code) = code else {
             streaks.remove(call);
             return;
@@ -76,10 +76,6 @@ impl LoopBreaker {
             streak.failures.push(Instant::now());
             streak.latest = code;
         }
-    }
-
-    fn streaks(&self) -> MutexGuard<'_, HashMap<Fingerprint, Streak>> {
-        self.streaks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -162,7 +158,7 @@ mod tests {
         let breaker = LoopBreaker::default();
         (0..5).for_each(|_| breaker.record(&titled("loop"), Some(NotFound)));
         (0..2 * MAX_CALLS).for_each(|n| breaker.record(&titled(&n.to_string()), Some(NotFound)));
-        assert!(breaker.streaks().len() <= MAX_CALLS);
+        assert!(breaker.streaks.lock().len() <= MAX_CALLS);
         assert!(breaker.check(&titled("loop")).is_err());
     }
 }

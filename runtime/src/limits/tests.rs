@@ -304,6 +304,6 @@ async fn idle_callers_leave_memory_but_not_their_limits() {
     for number in 0..=MAX_ACCOUNTS {
         limits.account(&Caller::named(number.to_string()));
     }
-    assert!(limits.accounts.lock().unwrap().len() <= MAX_ACCOUNTS);
+    assert!(limits.accounts.lock().len() <= MAX_ACCOUNTS);
     assert_eq!(admitted(&limits, Read, 1).await, 0);
 }

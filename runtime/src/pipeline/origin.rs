@@ -1,10 +1,11 @@
 //! Where a call comes from, and what its client can do.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
+use parking_lot::{Mutex, MutexGuard};
 use tokio_util::sync::CancellationToken;
 
 use super::{Consent, Trace};
@@ -71,7 +72,7 @@ impl ApiTime {
 
     fn waited(&self) -> Option<MutexGuard<'_, Waited>> {
         match self {
-            Self::Counted(waited) => Some(waited.lock().unwrap_or_else(PoisonError::into_inner)),
+            Self::Counted(waited) => Some(waited.lock()),
             Self::Uncounted => None,
         }
     }

@@ -4,9 +4,10 @@ mod built_in;
 mod custom;
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
 use custom::CustomTools;
+use parking_lot::RwLock;
 
 use crate::caller::Caller;
 use crate::catalog::Catalog;
@@ -148,13 +149,13 @@ impl Registry {
     }
 
     fn find(&self, name: &str) -> Result<Option<Arc<Entry>>, Failure> {
-        let entries = self.entries.read().unwrap_or_else(PoisonError::into_inner);
+        let entries = self.entries.read();
         if let Some(entry) = entries.get(name) {
             return Ok(Some(Arc::clone(entry)));
         }
         drop(entries);
         Ok(self.load(name)?.map(|entry| {
-            let mut entries = self.entries.write().unwrap_or_else(PoisonError::into_inner);
+            let mut entries = self.entries.write();
             let name = entry.declaration.name;
             Arc::clone(entries.entry(name).or_insert_with(|| entry.into()))
         }))

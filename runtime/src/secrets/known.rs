@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use parking_lot::Mutex;
 use serde_json::Value;
 use url::Url;
 
@@ -39,7 +40,7 @@ struct Known {
 impl Secrets {
     /// Remembers a credential that the operator configured.
     pub(crate) fn remember(&self, secret: &str) {
-        let mut known = self.known();
+        let mut known = self.0.lock();
         if add(&mut known.lasting, secret) {
             known.scrubber = None;
         }
@@ -57,7 +58,7 @@ impl Secrets {
 
     /// Remembers a credential that comes and goes. No number of these displaces a configured one.
     pub(crate) fn remember_token(&self, token: &str) {
-        let mut known = self.known();
+        let mut known = self.0.lock();
         if add(&mut known.tokens, token) {
             known.scrubber = None;
         }
@@ -73,7 +74,7 @@ impl Secrets {
             lasting,
             tokens,
             scrubber,
-        } = &mut *self.known();
+        } = &mut *self.0.lock();
         let build = || Scrubber::of(lasting.iter().chain(tokens.iter()));
         scrubber.get_or_insert_with(build).clone()
     }
@@ -84,10 +85,6 @@ impl Secrets {
 
     pub(crate) fn scrub_value(&self, value: &mut Value) {
         self.scrubber().scrub_value(value);
-    }
-
-    fn known(&self) -> MutexGuard<'_, Known> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -291,7 +288,7 @@ mod tests {
             secrets.remember_token("still-in-use");
             secrets.remember_token(&format!("token-{turn:04}"));
         }
-        assert_eq!(secrets.known().tokens.len(), CAPACITY);
+        assert_eq!(secrets.0.lock().tokens.len(), CAPACITY);
         assert_eq!(
             secrets.scrub("configured still-in-use token-1023 token-0000"),
             "[REDACTED] [REDACTED] [REDACTED] token-0000"

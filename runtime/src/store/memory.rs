@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::future::ready;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::time::Instant;
 
@@ -32,12 +32,8 @@ impl Default for Memory {
 }
 
 impl Memory {
-    fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn apply(&self, change: Change) -> Result<bool, StoreError> {
-        let (now, mut entries) = (self.now(), self.entries());
+        let (now, mut entries) = (self.now(), self.entries.lock());
         let holds = |(key, value): &(String, Option<_>)| live(&entries, key, now) == value.as_ref();
         if !change.expected.iter().all(holds) {
             return Ok(false);
@@ -65,7 +61,7 @@ fn live<'a>(entries: &'a Entries, key: &str, now: Duration) -> Option<&'a Vec<u8
 
 impl Store for Memory {
     fn read<'a>(&'a self, keys: &'a [&'a str]) -> Pending<'a, Vec<Option<Vec<u8>>>> {
-        let (now, entries) = (self.now(), self.entries());
+        let (now, entries) = (self.now(), self.entries.lock());
         let values = keys.iter().map(|key| live(&entries, key, now).cloned());
         Box::pin(ready(Ok(values.collect())))
     }

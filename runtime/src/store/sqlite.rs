@@ -5,10 +5,11 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 use std::{io, iter, slice, thread};
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::database::{Database, DatabaseError};
@@ -61,7 +62,7 @@ impl Sqlite {
 
     /// `None` if anything stands in the way. The worker then waits for it, or reports it.
     fn inline<T>(&self, work: impl FnOnce(&mut Database) -> Result<T, DatabaseError>) -> Option<T> {
-        work(self.shared.nonblocking.try_lock().ok()?.as_mut()?).ok()
+        work(self.shared.nonblocking.try_lock()?.as_mut()?).ok()
     }
 
     async fn on_worker<T>(
@@ -241,11 +242,7 @@ impl Worker {
     }
 
     fn share_connection(&self, nonblocking: Option<Database>) {
-        *self
-            .shared
-            .nonblocking
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner) = nonblocking;
+        *self.shared.nonblocking.lock() = nonblocking;
     }
 }
 

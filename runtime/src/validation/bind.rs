@@ -1,8 +1,9 @@
 //! The values that the model does not choose.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
 use super::Validator;
@@ -81,7 +82,7 @@ fn validator(schema: &Value) -> Result<Arc<Validator>, Failure> {
     static COMPILED: Mutex<BTreeMap<String, Arc<Validator>>> = Mutex::new(BTreeMap::new());
 
     let key = schema.to_string();
-    let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut compiled = COMPILED.lock();
     if let Some(validator) = compiled.get(&key) {
         return Ok(Arc::clone(validator));
     }

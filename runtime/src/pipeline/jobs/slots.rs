@@ -1,8 +1,10 @@
 //! The cap on the jobs that one caller has running in this process.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use crate::caller::Caller;
 use crate::outcome::{ErrorCode, Failure};
@@ -17,7 +19,7 @@ pub(super) struct Slots(Mutex<HashMap<String, Weak<()>>>);
 
 impl Slots {
     pub(super) fn take(&self, caller: &Caller) -> Result<Slot, Failure> {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = self.0.lock();
         slots.retain(|_, slot| slot.strong_count() > 0);
         let slot = slots
             .get(caller.id())

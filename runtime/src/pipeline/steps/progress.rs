@@ -2,8 +2,9 @@
 //! stopped.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
@@ -90,7 +91,7 @@ impl Steps {
         let mut step = self.call.step(tool)?;
         let fingerprint = Fingerprint::of(&step.origin.caller, step.name(), "", &arguments);
         // Code that writes on, off, on means the third, which so needs a name and a key of its own.
-        let turn = self.progress().turns.get(&fingerprint).copied();
+        let turn = self.progress.lock().turns.get(&fingerprint).copied();
         let (name, key) = match turn {
             None => (fingerprint.as_str().to_owned(), self.chosen_key.clone()),
             Some(turn) => {
@@ -100,7 +101,7 @@ impl Steps {
             }
         };
         step.chosen_key = key.map(|key| step.key_within(&key, &arguments));
-        let earlier = self.progress().made.get(&name).cloned();
+        let earlier = self.progress.lock().made.get(&name).cloned();
         let is_new = earlier.is_none();
         let success = match earlier {
             Some(data) => Success::new(data).replayed(),
@@ -114,7 +115,7 @@ impl Steps {
                 })?,
         };
         {
-            let mut progress = self.progress();
+            let mut progress = self.progress.lock();
             progress.made.insert(name, success.data.clone());
             *progress.turns.entry(fingerprint).or_default() += 1;
             progress.done.push(Done {
@@ -131,7 +132,7 @@ impl Steps {
 
     /// The tool's outcome, which tells the model of the steps that are not to be made again.
     pub(in crate::pipeline) async fn conclude(&self, result: Result<Value, Failure>) -> Outcome {
-        if self.progress().made.keys().all(|name| name == RUN) {
+        if self.progress.lock().made.keys().all(|name| name == RUN) {
             return result.map(Success::new);
         }
         self.commit(match result {
@@ -139,7 +140,7 @@ impl Steps {
             Err(_) => self.stored(),
         })
         .await;
-        let done = &self.progress().done;
+        let done = &self.progress.lock().done;
         let replayed = list(done.iter().filter(|step| step.is_replayed));
         match result {
             Ok(data) if replayed.is_empty() => Ok(Success::new(data)),
@@ -158,7 +159,7 @@ impl Steps {
     }
 
     fn stored(&self) -> Change {
-        let made = json!(self.progress().made).to_string().into_bytes();
+        let made = json!(self.progress.lock().made).to_string().into_bytes();
         Change::default().write(&self.slot, made, REPEAT_WINDOW)
     }
 
@@ -167,10 +168,6 @@ impl Steps {
         if let Err(cause) = self.call.engine.store.commit(change).await {
             tracing::warn!("{cause}");
         }
-    }
-
-    fn progress(&self) -> MutexGuard<'_, Progress> {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

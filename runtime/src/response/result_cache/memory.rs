@@ -1,8 +1,8 @@
 //! Keeps results in this process.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
 use super::{Document, LIFETIME, Source, Stage, surplus};
@@ -108,7 +108,7 @@ impl Memory {
     }
 
     fn unexpired(&self) -> MutexGuard<'_, HashMap<String, Shelf>> {
-        let mut shelves = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shelves = self.0.lock();
         let now = Instant::now();
         shelves.retain(|_, shelf| {
             while shelf.entries.front().is_some_and(|it| it.expires <= now) {

@@ -103,7 +103,7 @@ fn the_rows_of_a_query_count_as_seen_in_part() {
 fn a_post_to_a_list_that_was_cut_only_adds_unless_it_brings_a_list() {
     let tool = Tool::plain();
     let message = json!({"text": "hello"});
-    let posted = one(7).knowing(Some(message.clone()));
+    let posted = one(7).written_with(Some(message.clone()));
     let shown = tool.show(&posted, &many(500, |n| json!({"n": n, "text": prose(20)})));
     assert_eq!(tool.losses(7, Merge::Members, &message), NONE);
     assert_eq!(tool.losses(7, Merge::Replace, &message), [""]);
@@ -240,7 +240,7 @@ fn a_neighbour_does_not_stand_in_for_an_item_with_a_secret() {
 #[test]
 fn a_caller_knows_what_it_has_just_written() {
     let tool = Tool::plain();
-    tool.show(&one(7).knowing(Some(app(7))), &app(7));
+    tool.show(&one(7).written_with(Some(app(7))), &app(7));
     assert_eq!(
         tool.losses(7, Merge::Members, &json!({"config": "", "env": []})),
         NONE

@@ -4,9 +4,10 @@
 //! their places. Each caller's requests and their bytes are bounded too, so neither can one caller.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use http::StatusCode;
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
@@ -65,7 +66,7 @@ impl Connections {
     /// `None` if every connection is busy.
     pub(super) async fn admit(self: &Arc<Self>) -> Option<Arc<Connection>> {
         if self.places.available_permits() == 0 {
-            self.state().idle.pop_first()?.1.cancel();
+            self.state.lock().idle.pop_first()?.1.cancel();
         }
         let connection = Arc::new(Connection {
             _place: Arc::clone(&self.places).acquire_owned().await.ok()?,
@@ -73,25 +74,21 @@ impl Connections {
             ticket: Mutex::default(),
             all: Arc::clone(self),
         });
-        connection.set_idle(&mut self.state(), true);
+        connection.set_idle(&mut self.state.lock(), true);
         Some(connection)
     }
 
     /// Closes the older half of the idle connections, which leaves open files for calls too.
     pub(super) fn shed(&self) {
-        let idle = &self.state().idle;
+        let idle = &self.state.lock().idle;
         let older = idle.values().take(idle.len().div_ceil(2));
         older.for_each(CancellationToken::cancel);
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Connection {
     pub(super) fn serve(self: &Arc<Self>, caller: &str) -> Result<Busy, Refusal> {
-        let mut state = self.all.state();
+        let mut state = self.all.state.lock();
         let load = state.load_by_caller.entry(caller.to_owned()).or_default();
         if load.requests >= MAX_REQUESTS_PER_CALLER {
             return Err(overloaded());
@@ -106,7 +103,7 @@ impl Connection {
     }
 
     fn set_idle(&self, state: &mut State, is_idle: bool) {
-        let mut ticket = self.ticket.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut ticket = self.ticket.lock();
         if let Some(old) = ticket.take() {
             state.idle.remove(&old);
         }
@@ -121,7 +118,7 @@ impl Connection {
 impl Busy {
     /// Counts a part of the request's body against its caller.
     pub(super) fn hold(&mut self, bytes: usize) -> Result<(), Refusal> {
-        let mut state = self.connection.all.state();
+        let mut state = self.connection.all.state.lock();
         let load = state.load_by_caller.get_mut(&self.caller);
         let load = load.filter(|load| load.bytes + bytes <= MAX_BYTES_PER_CALLER);
         load.ok_or_else(overloaded)?.bytes += bytes;
@@ -137,13 +134,13 @@ fn overloaded() -> Refusal {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.set_idle(&mut self.all.state(), false);
+        self.set_idle(&mut self.all.state.lock(), false);
     }
 }
 
 impl Drop for Busy {
     fn drop(&mut self) {
-        let mut state = self.connection.all.state();
+        let mut state = self.connection.all.state.lock();
         match state.load_by_caller.get_mut(&self.caller) {
             Some(load) if load.requests > 1 => {
                 load.requests -= 1;

@@ -1,9 +1,9 @@
 //! Asking the issuer about a token (RFC 7662), which works for opaque ones too.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
@@ -35,7 +35,7 @@ impl Introspection {
 
     pub(super) async fn verify(&self, issuer: &Issuer, token: &str) -> Result<Claims, Rejection> {
         let key = ring::digest::digest(&ring::digest::SHA256, token.as_bytes());
-        if let Some((claims, until)) = self.answers().get(key.as_ref())
+        if let Some((claims, until)) = self.answers.lock().get(key.as_ref())
             && SystemTime::now() < *until
         {
             return Ok(claims.clone());
@@ -54,16 +54,12 @@ impl Introspection {
         if claims.get("active") != Some(&Value::Bool(true)) || !is_issuers || until <= now {
             return Err(Rejection::Invalid);
         }
-        let mut answers = self.answers();
+        let mut answers = self.answers.lock();
         if answers.len() >= MAX_ANSWERS {
             answers.clear();
         }
         answers.insert(key.as_ref().to_vec(), (claims.clone(), until));
         Ok(claims)
-    }
-
-    fn answers(&self) -> MutexGuard<'_, Answers> {
-        self.answers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

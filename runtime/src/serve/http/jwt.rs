@@ -1,10 +1,11 @@
 //! Verifying JWTs with the issuer's keys, which are cached.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use jsonwebtoken::jwk::{Jwk, PublicKeyUse};
 use jsonwebtoken::{Algorithm, AlgorithmFamily, DecodingKey, Validation};
+use parking_lot::RwLock;
 use serde::Deserialize;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
@@ -78,7 +79,7 @@ impl KeySet {
     }
 
     fn held_keys(&self) -> Arc<Keys> {
-        Arc::clone(&self.keys.read().unwrap_or_else(PoisonError::into_inner))
+        Arc::clone(&self.keys.read())
     }
 
     /// The keys as of now or later. If the issuer does not answer, the old ones stay.
@@ -97,7 +98,7 @@ impl KeySet {
             held.by_id.clone()
         });
         let keys = Arc::new(Keys { by_id, asked });
-        *self.keys.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&keys);
+        *self.keys.write() = Arc::clone(&keys);
         keys
     }
 }

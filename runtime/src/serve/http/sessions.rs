@@ -1,11 +1,12 @@
 //! The sessions of the handshake versions: whose each is, and which ends when there are too many.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, StatusCode};
+use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::SessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use serde::Deserialize;
@@ -47,7 +48,7 @@ impl Sessions {
     pub(super) fn check(&self, request: &HeaderMap, caller: &Caller) -> Result<(), Refusal> {
         let mut ids = request.get_all(SESSION_ID).iter();
         ids.try_for_each(|id| {
-            let mut owners = self.owners();
+            let mut owners = self.owners.lock();
             *owners.get_mut(caller.id())?.get_mut(id.to_str().ok()?)? = Instant::now();
             Some(())
         })
@@ -61,7 +62,7 @@ impl Sessions {
         };
         let live = self.manager.sessions.read().await;
         let surplus = {
-            let mut owners = self.owners();
+            let mut owners = self.owners.lock();
             let own = owners.entry(caller.id().to_owned()).or_default();
             own.insert(id.into(), Instant::now());
             // rmcp does not say when a session ends, so the ended ones are swept now and then.
@@ -86,10 +87,6 @@ impl Sessions {
         if let Some(handle) = handle {
             let _ = handle.close_request_wise_channel(stream).await;
         }
-    }
-
-    fn owners(&self) -> MutexGuard<'_, Owners> {
-        self.owners.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The ways of getting an access token without a person.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -119,7 +119,7 @@ impl Application {
         };
         let _lock = file.lock().await?;
         let saved = file.read()?.map_or_else(given, Ok)?;
-        let unsaved = || unsaved.lock().unwrap_or_else(PoisonError::into_inner);
+        let unsaved = || unsaved.lock();
         let successor = unsaved().clone().filter(|(replaced, _)| *replaced == saved);
         let current = successor.map_or_else(|| saved.clone(), |(_, next)| next);
 

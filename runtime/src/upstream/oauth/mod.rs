@@ -12,8 +12,9 @@ mod token_file;
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -156,7 +157,7 @@ impl Oauth {
     }
 
     fn cached(&self, key: &str, grant: impl FnOnce() -> Grant, account: &Value) -> Arc<Session> {
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = self.sessions.lock();
         if let Some(session) = sessions.get(key) {
             return Arc::clone(session);
         }

@@ -1,11 +1,12 @@
 //! One account's access token: cached, and renewed once however many calls need a new one.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use futures_util::FutureExt;
 use futures_util::future::{self, BoxFuture, Shared};
+use parking_lot::Mutex;
 
 use super::Application;
 use super::grant::{Grant, is_due};
@@ -63,7 +64,7 @@ impl Session {
                     && !is_due(token.renew_at)
             }
         };
-        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut latest = self.latest.lock();
         match latest.as_ref().filter(is_usable) {
             Some(renewal) => renewal.clone(),
             None => latest.insert(self.renew(refused.cloned())).clone(),

@@ -1,9 +1,10 @@
 //! The HTTP clients, with their certificates and proxies. Each is built when it is first needed.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reqwest::{Certificate, Client, ClientBuilder, Identity};
 use url::Url;
 
@@ -46,7 +47,7 @@ impl Transport {
             direct,
             connect_timeout,
         };
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = self.clients.lock();
         if let Some(client) = clients.get(&kind) {
             return Ok(client.clone());
         }

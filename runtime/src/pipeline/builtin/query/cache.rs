@@ -1,8 +1,9 @@
 //! The pages that walks have gathered, so that a second query fetches nothing again.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::Instant;
 
@@ -35,7 +36,7 @@ struct Entry {
 impl Collections {
     pub(super) fn entry(&self, caller: &Caller, result_id: &str, path: Option<&str>) -> Gathered {
         let key = [caller.id(), result_id, path.unwrap_or_default()].map(str::to_owned);
-        let (mut entries, now) = (self.entries(), Instant::now());
+        let (mut entries, now) = (self.entries.lock(), Instant::now());
         entries.retain(|entry| entry.expires > now);
         if let Some(entry) = entries.iter().find(|entry| entry.key == key) {
             return Arc::clone(&entry.gathered);
@@ -55,7 +56,7 @@ impl Collections {
 
     /// Notes what an entry has grown to, and drops the oldest to make room.
     pub(super) fn weigh(&self, gathered: &Gathered, bytes: usize) {
-        let mut entries = self.entries();
+        let mut entries = self.entries.lock();
         if let Some(entry) = entries
             .iter_mut()
             .find(|it| Arc::ptr_eq(&it.gathered, gathered))
@@ -70,15 +71,11 @@ impl Collections {
     /// A caller runs one query at a time, so that its slow ones leave a thread for the others.
     pub(super) async fn turn(&self, caller: &Caller) -> OwnedMutexGuard<()> {
         let turn = {
-            let mut turns = self.turns.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut turns = self.turns.lock();
             turns.retain(|_, turn| Arc::strong_count(turn) > 1);
             Arc::clone(turns.entry(caller.id().to_owned()).or_default())
         };
         turn.lock_owned().await
-    }
-
-    fn entries(&self) -> MutexGuard<'_, VecDeque<Entry>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
