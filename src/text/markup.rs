@@ -3,6 +3,7 @@
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::is_invisible;
+use crate::vocabulary::sentences;
 
 /// Other names in angle brackets, such as `<owner>`, are placeholders and stay.
 const BLOCK_TAGS: &[&str] = &[
@@ -150,12 +151,18 @@ impl Line {
 
     fn separate(&mut self) {
         if (self.after_space || self.after_block) && !self.text.is_empty() {
-            let last = self.text.trim_end_matches(['"', ')', '”']);
-            if self.after_block && !last.ends_with(['.', '!', '?', ':', ';', ',', '。']) {
+            if self.after_block && !ends_in_punctuation(&self.text) {
                 self.text.push('.');
             }
             self.text.push(' ');
         }
         (self.after_space, self.after_block) = (false, false);
     }
+}
+
+fn ends_in_punctuation(text: &str) -> bool {
+    let word = text.rsplit(' ').next().unwrap_or_default();
+    // A stop may stand inside of quotes or brackets.
+    word.ends_with(|mark| sentences::is_stop(mark) || ":;,：；，".contains(mark))
+        || sentences::ends(&format!("{word} ")).last() == Some(word.len())
 }

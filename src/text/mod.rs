@@ -100,6 +100,11 @@ mod tests {
                 "Pets. See the guide",
             ),
             ("One of:\n* `open`\n* **closed**", "One of: open. closed"),
+            (
+                "真的吗？\n\n好！\n\n「是。」\n\n完",
+                "真的吗？ 好！ 「是。」 完",
+            ),
+            ("(Slow.)\n\n(Big)\n\nOld", "(Slow.) (Big). Old"),
             ("> [!NOTE]\n> Slow.", "Slow."),
             (
                 "Use <owner>/<repo>, or `<br>`",
