@@ -11,8 +11,14 @@ use crate::spec::model::Operation;
 use crate::vocabulary::verbs::{self, Action, Harm, Usage};
 
 /// To get or check one of these usually makes or spends it.
-const SINGLE_USE: &str = "captcha challenge code credentials lease lock login next nonce otp \
-    password pin session ticket token";
+const SINGLE_USE: &str = "captcha challenge code credentials guid lease lock login nextval nonce \
+    otp password pin sequence session ticket token uuid";
+
+/// So does getting something that is called one of these: `getNextId`, `getUniqueName`.
+const FRESH: &str = "fresh new next random unique unused";
+
+/// These follow a thing's name and add nothing: `getTokenAsync`, `getTokenV2`.
+const SUFFIXES: &str = "async string v value";
 
 /// These verbs create a thing or overwrite it.
 const OVERWRITING: &str = "import load put save store upload upsert write";
@@ -176,7 +182,12 @@ impl<'a> Evidence<'a> {
 
     fn single_use(&self) -> Option<Ground> {
         self.signs.iter().find_map(|sign| {
-            let word = sign.object.last().filter(|it| is_in(SINGLE_USE, it))?;
+            let head = sign.object.iter().rfind(|it| !is_in(SUFFIXES, it))?;
+            let fresh = || sign.object.iter().find(|it| is_in(FRESH, it));
+            let word = match is_in(SINGLE_USE, head) {
+                true => head,
+                false => fresh().filter(|_| head != "page")?,
+            };
             Some(Ground::Word(sign.source, word.clone()))
         })
     }

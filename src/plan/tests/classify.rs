@@ -76,6 +76,7 @@ fn a_post_reads_only_if_the_signs_agree() {
         "read presumed",
         "POST /v1/search | post-search | Search by title
          POST /user/getUserList
+         POST /a | getNextPage
          POST /transfer/list | transferList | List transfers
          POST /transfer/get | | | description: The transfer of this id is shown to you.
          POST /transfer/get | transferGet | Retrieve a transfer
@@ -96,6 +97,12 @@ fn a_post_reads_only_if_the_signs_agree() {
          POST /a | runReport
          POST /notifications/read | readNotifications
          POST /a | getAccessToken
+         POST /a | getAccessTokenV2
+         POST /a | getNextId
+         POST /a | fetchNextInvoiceNumbers
+         POST /a | getUniqueName
+         POST /sequence/get
+         POST /a | a | Get a new tracking number
          POST /a | a | 获取验证码
          POST /a | getNumber | | description: Reserves a number.
          POST /a | a | | | name: search
