@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Tool;
 use super::lists::{self, Holds};
-use crate::contract::{Access, SearchEntry};
+use crate::contract::{Access, Advance, SearchEntry};
 use crate::spec::model::{Api, Schemas};
 use crate::vocabulary::schema::View;
 use crate::vocabulary::sentences;
@@ -59,8 +59,10 @@ pub(super) fn entry(api: &Api, tool: &Tool) -> SearchEntry {
         .map(|(_, schema)| choices(schema, &api.schemas))
         .filter(|choices| choices.len() <= MAX_CHOICES_OF_ONE);
     let (_, details) = sentences::split_first(tool.own_description.as_deref().unwrap_or_default());
+    let paging = &tool.definition.paging;
+    let is_stated = paging.items.is_some() || (paging.stated && paging.by != Advance::None);
     SearchEntry {
-        lists,
+        lists: lists || is_stated,
         details: joined(details.split(' '), MAX_DETAIL_WORDS),
         fields: joined(names.map(|(name, _)| name), MAX_FIELDS),
         choices: joined(choices.flatten(), MAX_CHOICES),

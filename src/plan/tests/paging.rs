@@ -123,3 +123,19 @@ fn mistakes_in_paging_are_named() {
         ],
     );
 }
+
+#[test]
+fn a_stated_list_brings_the_tool_that_queries_it() {
+    let find = "responses: {200: {content: {application/json: {schema: {properties: {
+        id: {}, found: {items: {}}}}}}}}";
+    for (rule, lists) in [
+        ("paging: none", false),
+        ("paging: {items: found}", true),
+        ("paging: {by: link}", true),
+    ] {
+        let annotations = format!("tools: {{GET /find: {{{rule}}}}}");
+        let plan = planned(&spec(&[("GET /find", find)], ""), &annotations);
+        let built_ins = Listed::of(&plan).built_ins;
+        assert_eq!(built_ins.contains(&"query_result"), lists, "{rule}");
+    }
+}
