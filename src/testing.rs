@@ -43,7 +43,5 @@ pub(crate) fn normalised(body: &Value, shared: &Value) -> (Value, Schemas) {
 
 /// Compiles a normalised schema as a server would.
 pub(crate) fn validator(schema: &Value, schemas: &Schemas) -> jsonschema::Validator {
-    let mut root = schema::for_request(schema, schemas);
-    root["$defs"] = json!(schema::shared([&root], schemas));
-    jsonschema::draft202012::new(&root).unwrap_or_else(|error| panic!("{error} in {root}"))
+    schema::validator(schema, schemas).unwrap_or_else(|error| panic!("{error} in {schema}"))
 }

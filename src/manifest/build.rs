@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{FORMAT, Manifest, Reply, ToolRecord};
-use crate::contract::{Definition, FieldPath, SummaryField};
+use crate::contract::{Definition, FieldPath, Request, SummaryField};
 use crate::digest::digest;
 use crate::http::JSON;
 use crate::plan::{FieldType, Listed, Plan, Skipped, Tool};
@@ -34,7 +34,7 @@ impl Manifest {
             server: plan.service.clone(),
             searched: Some(Listed::of(plan).searched),
             left_out: left_out
-                .map(|skipped| (skipped.route(), skipped.reason.to_string()))
+                .map(|skipped| (skipped.route(), skipped.reason.clone()))
                 .collect(),
             left_out_ids: plan.skipped.iter().filter_map(id_by_route).collect(),
             schemas: plan.schemas.clone(),
@@ -53,10 +53,23 @@ fn record(api: &Api, tool: &Tool) -> ToolRecord {
         shape,
         ..
     } = &tool.definition;
+    // Each member is named, so that a new one cannot go unrecorded.
+    let Request {
+        method: _,
+        path: _,
+        fixed_query: _,
+        default_headers: _,
+        server,
+        parameters,
+        body,
+        bound,
+        reserved,
+        accept,
+        security,
+    } = request;
     let required = full_schema.get("required").and_then(Value::as_array);
     let required = required.into_iter().flatten().filter_map(Value::as_str);
     let arguments = full_schema.get("properties").and_then(Value::as_object);
-    let bound = request.bound.iter();
     let summary = shape.summary.as_ref();
     let dotted = |paths: &[FieldPath]| paths.iter().map(|path| path.join(".")).collect();
     ToolRecord {
@@ -64,12 +77,14 @@ fn record(api: &Api, tool: &Tool) -> ToolRecord {
         access: tool.access,
         group: tool.group.clone(),
         policy: policy.clone(),
-        server: request.server.clone(),
-        credentials: request.security.clone(),
+        server: server.clone(),
+        credentials: security.clone(),
         bound: bound
+            .iter()
             .map(|(name, bound)| (name.clone(), bound.source.clone()))
             .collect(),
         restricted: tool.restricted.clone(),
+        reserved: reserved.clone(),
         arguments: arguments.cloned().unwrap_or_default(),
         required: required.map(str::to_owned).collect(),
         conditions: conditions(full_schema),
@@ -83,7 +98,7 @@ fn record(api: &Api, tool: &Tool) -> ToolRecord {
         max_items: shape.max_items,
         pinned: tool.pinned,
         settings: settings(&tool.definition),
-        encoding: digest_of(&(&request.parameters, &request.body, &request.accept)),
+        encoding: digest_of(&(parameters, body, accept)),
         wording: digest_of(&(&tool.description, &tool.keywords, input_schema, summary)),
     }
 }
@@ -107,8 +122,11 @@ fn settings(definition: &Definition) -> Map<String, Value> {
     for recorded in ["summary", "redact", "reveal", "omit", "max_items"] {
         settings.shift_remove(recorded);
     }
-    let paging = Some(super::members(&definition.paging)).filter(|it| !it.is_empty());
-    settings.extend(paging.map(|it| ("paging".to_owned(), it.into())));
+    let paging = super::members(&definition.paging);
+    let headers = super::members(&definition.request.default_headers);
+    for (name, members) in [("paging", paging), ("default_headers", headers)] {
+        settings.extend((!members.is_empty()).then(|| (name.to_owned(), members.into())));
+    }
     let media_type = definition.request.body.as_ref().map(|it| &it.media_type);
     let media_type = media_type.filter(|it| *it != JSON);
     settings.extend(media_type.map(|it| ("media_type".to_owned(), it.as_str().into())));

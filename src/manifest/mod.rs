@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 use crate::contract::{Access, Listing, MAX_LISTED_TOOLS, Policy, Service, Source};
 use crate::diagnostic::Diagnostic;
+use crate::plan::SkipReason;
 use crate::spec::model::Schemas;
 
 pub use compare::{Changes, Effect, Finding};
@@ -36,7 +37,7 @@ pub struct Manifest {
     pub searched: Option<bool>,
     pub tools: BTreeMap<String, ToolRecord>,
     /// The routes that are no tools, each with its reason.
-    pub left_out: BTreeMap<String, String>,
+    pub left_out: BTreeMap<String, SkipReason>,
     /// Their operationIds, by which the report names them too.
     #[serde(skip)]
     pub left_out_ids: BTreeMap<String, String>,
@@ -61,9 +62,12 @@ pub struct ToolRecord {
     pub credentials: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bound: BTreeMap<String, Source>,
-    /// The keys of `params` by which the annotations narrow or hide a parameter.
+    /// The arguments that annotations narrow or hide. Format 1 has their keys in `params`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restricted: BTreeSet<String>,
+    /// The names that no member of an argument may take. Format 1 lacks them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reserved: BTreeSet<String>,
     /// Each argument's schema, without its prose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub arguments: Map<String, Value>,

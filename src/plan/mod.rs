@@ -106,6 +106,7 @@ pub fn plan(
     service.has_edits = updates.any(|update| update.edit.is_some());
     (tools.par_iter_mut()).for_each(|tool| tool.search = search::entry(api, tool));
     id_sources::link(api, &mut tools);
+    tools.iter_mut().for_each(description::add_notes);
     let arguments = tools
         .iter()
         .flat_map(|tool| tool.definition.full_schema.values());

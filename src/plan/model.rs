@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Guess;
@@ -43,8 +45,9 @@ pub struct Plan {
     pub schemas: BTreeMap<String, Value>,
     /// Each path template of the spec, served or not, without query or fragment. Sorted.
     pub paths: Vec<String>,
-    /// The names of the tools that need a credential of a kind that the server cannot present.
-    pub without_credential: Vec<String>,
+    /// The names of the tools that need a credential of a kind that the server cannot present,
+    /// by the reason why.
+    pub without_credential: IndexMap<String, Vec<String>>,
     pub annotated: bool,
 }
 
@@ -83,7 +86,7 @@ pub struct Tool {
     pub keywords: Vec<String>,
     pub search: SearchEntry,
     pub definition: Definition,
-    /// The keys of `params` by which the annotations narrow or hide a parameter.
+    /// The arguments that annotations narrow or hide.
     pub restricted: BTreeSet<String>,
     /// The arguments that the model gives, without the control arguments.
     pub input: Vec<TypedField>,
@@ -167,13 +170,25 @@ impl Skipped {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The aliases are how a `tools.json` of format 1 has them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SkipReason {
     Deprecated,
+    #[serde(alias = "listed in `deny`")]
     Denied,
+    #[serde(alias = "not listed in `allow`")]
     NotAllowed,
     /// It cannot be served correctly, for this cause.
+    #[serde(untagged)]
     Broken(String),
+}
+
+impl SkipReason {
+    /// Whether it is the annotations that leave the operation out.
+    pub fn is_deliberate(&self) -> bool {
+        matches!(self, Self::Denied | Self::NotAllowed)
+    }
 }
 
 impl fmt::Display for SkipReason {

@@ -1,7 +1,5 @@
 //! Turns one operation into a tool. What depends on other tools is settled afterwards.
 
-use serde_json::Value;
-
 use super::auth::schemes::Key;
 use super::findings::Findings;
 use super::input::Input;
@@ -41,7 +39,6 @@ pub(super) fn draft(
     let summary = summary::plan(&rules, &replies, findings);
     let policy = policy::policy(signature, &rules, conduct, input.repetition.clone());
     let own_description = description::own(choice, &rules, findings);
-    let restricted = rules.params.iter().filter(|(_, param)| param.restricts());
     let mut tool = Tool {
         operation: choice.position,
         operation_id: operation.id.clone(),
@@ -54,7 +51,7 @@ pub(super) fn draft(
         guess,
         description: description::full(choice, own_description.as_deref()),
         own_description,
-        restricted: restricted.map(|(key, _)| key.value.clone()).collect(),
+        restricted: std::mem::take(&mut input.restricted),
         pinned: rules.pinned.unwrap_or(false),
         keywords: rules.keywords.as_deref().unwrap_or_default().to_vec(),
         search: SearchEntry::default(),
@@ -71,14 +68,13 @@ pub(super) fn draft(
         summary: summary.map(|summary| summary.kind),
     };
     tool.definition.paging = paging::plan(context.api, &tool, &rules, &replies, findings);
-    let mut draft = Draft {
+    tool.definition.update = update::plan(context, &tool, signature, rules.merges);
+    Ok(Draft {
         tool,
         rules,
         group: choice.group.clone(),
         security,
-    };
-    update::plan(&mut draft, signature, schemas);
-    Ok(draft)
+    })
 }
 
 fn define(
@@ -91,20 +87,15 @@ fn define(
     findings: &mut Findings,
 ) -> Definition {
     let schemas = &context.api.schemas;
-    let mut full_schema = Value::from(input.full_schema(schemas));
     let subject = shape::Subject {
         context,
         replies,
         slots: &input.slots,
-        arguments: [&full_schema, &input.bound_schema(schemas)],
     };
     Definition {
         paging: Paging::default(),
         shape: subject.shape(rules, summary.map(|it| it.fields.clone()), findings),
-        full_schema: full_schema
-            .as_object_mut()
-            .map(std::mem::take)
-            .unwrap_or_default(),
+        full_schema: input.full_schema(schemas),
         input_schema: input.input_schema(schemas),
         output_schema: summary.map(Summary::output_schema),
         request: Request {

@@ -54,9 +54,8 @@ pub struct Definition {
     /// The JSON Schema (2020-12) that validates the model's arguments.
     ///
     /// Its root is an object with `properties` and `required`. Neither bound parameters nor
-    /// [`IDEMPOTENCY_KEY`] and [`CONFIRMATION_TOKEN`] are among them. A secret is marked
-    /// `format: password`, and binary input is the object `{base64 | text, filename, content_type}`
-    /// marked `x-binary: true`.
+    /// [`IDEMPOTENCY_KEY`] and [`CONFIRMATION_TOKEN`] are among them. Binary input is the object
+    /// `{base64 | text, filename, content_type}` marked `x-binary: true`.
     pub full_schema: Map<String, Value>,
     /// The small, portable input schema that hosts see, with the two control arguments.
     pub input_schema: Map<String, Value>,

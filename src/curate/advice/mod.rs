@@ -51,9 +51,9 @@ fn no_tools(plan: &Plan) -> Option<String> {
 }
 
 fn without_credential(plan: &Plan) -> Option<String> {
-    let names = some_of(plan.without_credential.iter(), MAX_NAMED);
+    let names = some_of(plan.without_credential.values().flatten(), MAX_NAMED);
     let help = "Say with `auth` how the API takes credentials.";
-    let cause = "the spec's scheme is unsupported or undefined";
+    let cause = some_of(plan.without_credential.keys(), MAX_NAMED);
     (!plan.without_credential.is_empty())
         .then(|| format!("No credential is sent by {names}: {cause}. {help}"))
 }

@@ -183,6 +183,10 @@ fn credentials_that_the_server_does_not_supply_are_named() {
     let digest = api(json!({"type": "http", "scheme": "digest"}));
     check(&digest, "version: 1", Some("No credential is sent by ring"));
     check(&digest, "auth: basic", None);
+    let broken = api(json!({"type": "apiKey", "in": "body", "name": "key"}));
+    let cause = "No credential is sent by ring: the spec's scheme `main` cannot be read \
+                 (unknown variant `body`";
+    check(&broken, "version: 1", Some(cause));
     let key = api(json!({"type": "apiKey", "in": "query", "name": "key"}));
     check(
         &key,

@@ -77,7 +77,11 @@ pub(super) fn compare(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) 
     let mut differences = walk.forms(&root(&before), &root(&after));
     let [before, after] = [had, &new.conditions].map(|it| Vec::from_iter(walk::list(it, "allOf")));
     differences.extend(walk.value("", &before, &after));
-    let restricted = Vec::from_iter(new.arguments.keys().filter(|name| restricts(old, name)));
+    let is_restricted = |name: &&String| match records.are_comparable() {
+        true => old.restricted.contains(*name),
+        false => old.restricted.iter().any(|key| may_mean(key, name)),
+    };
+    let restricted = Vec::from_iter(new.arguments.keys().filter(is_restricted));
     let findings = differences.into_iter().map(|Difference { path, finding }| {
         let path = path.strip_prefix('.').unwrap_or(&path);
         // Each neutral difference lets more through.
@@ -94,13 +98,13 @@ pub(super) fn compare(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) 
     findings.chain(walk.gave_up.then_some(unsure)).collect()
 }
 
-/// A key of `params` may be spelled as in the spec, and either may have a place before it.
-fn restricts(tool: &ToolRecord, argument: &str) -> bool {
+/// Format 1 has only the key of `params`, which may be spelled as in the spec or name a place.
+fn may_mean(key: &str, argument: &str) -> bool {
     fn unplaced(name: &str) -> &str {
         let rest = PLACES.iter().find_map(|place| name.strip_prefix(place));
         rest.unwrap_or(name)
     }
-    (tool.restricted.iter()).any(|key| words::same(unplaced(key), unplaced(argument)))
+    words::same(unplaced(key), unplaced(argument))
 }
 
 fn is_within(path: &str, argument: &str) -> bool {

@@ -17,9 +17,8 @@ use super::report::list;
 use super::{Manifest, ToolRecord};
 use crate::contract::{Access, Rate};
 use crate::http::without_placeholders;
-use crate::plan::SkipReason;
 use crate::spec::model::Schemas;
-use crate::vocabulary::schema::walk;
+use crate::spec::schema::{Users, walk};
 
 /// The subject of the findings that concern no single tool.
 const SERVER: &str = "the server";
@@ -92,20 +91,9 @@ impl Records<'_> {
 }
 
 fn changed_schemas<'a>(old: &Schemas, new: &'a Schemas) -> BTreeSet<&'a str> {
-    let mut users = BTreeMap::<&str, Vec<&str>>::new();
-    for (name, schema) in new {
-        walk::references(schema, &mut |used| {
-            users.entry(used).or_default().push(name)
-        });
-    }
     let differing = new.iter().filter(|(name, it)| old.get(*name) != Some(it));
-    let mut waiting = Vec::from_iter(differing.map(|(name, _)| name.as_str()));
-    let mut changed = BTreeSet::new();
-    while let Some(name) = waiting.pop() {
-        changed.insert(name);
-        waiting.extend(users.remove(name).unwrap_or_default());
-    }
-    changed
+    let changed = Users::new(new).reaching(differing.map(|(name, _)| name.as_str()));
+    changed.into_keys().collect()
 }
 
 impl Changes {
@@ -115,11 +103,11 @@ impl Changes {
         let known = old.map(Manifest::names).unwrap_or_default();
         for (route, reason) in &new.left_out {
             let was_mentioned = old.is_some_and(|old| old.left_out.contains_key(route));
-            let is_news = old.is_some() || !is_deliberate(reason);
+            let is_news = old.is_some() || !reason.is_deliberate();
             if is_news && !was_mentioned && !known.contains_key(route) {
                 let id = new.left_out_ids.get(route);
                 let operation = id.map_or_else(|| route.clone(), |id| format!("{id} ({route})"));
-                changes.left_out.push((operation, reason.clone()));
+                changes.left_out.push((operation, reason.to_string()));
             }
         }
         if let Some(old) = old {
@@ -161,7 +149,7 @@ impl Changes {
         (self.added, self.removed) = (added.len(), gone.len());
         for (route, (name, _)) in gone {
             let reason = new.left_out.get(route);
-            let reason = reason.map_or("no longer in the spec", String::as_str);
+            let reason = reason.map_or("no longer in the spec".to_owned(), ToString::to_string);
             self.note(name, [Effect::Breaks.saying(format!("removed ({reason})"))]);
         }
         self.note_added(old, added);
@@ -169,7 +157,7 @@ impl Changes {
     }
 
     fn note_added(&mut self, old: &Manifest, mut added: Vec<(&String, &ToolRecord)>) {
-        let kept_out = old.left_out.iter().filter(|(_, why)| is_deliberate(why));
+        let kept_out = old.left_out.iter().filter(|(_, why)| why.is_deliberate());
         let kept_out: BTreeMap<_, _> = kept_out
             .map(|(it, why)| (without_placeholders(it), why))
             .collect();
@@ -230,12 +218,6 @@ fn only_in<'a, T: Ord + ?Sized + 'a>(
 ) -> impl Iterator<Item = &'a T> {
     let others: BTreeSet<&T> = others.into_iter().collect();
     these.into_iter().filter(move |item| !others.contains(item))
-}
-
-/// Whether it is the annotations that leave an operation out.
-fn is_deliberate(reason: &str) -> bool {
-    let deliberate = [SkipReason::Denied, SkipReason::NotAllowed];
-    deliberate.iter().any(|it| it.to_string() == reason)
 }
 
 fn compare_limit(limit: &str, old: Option<Rate>, new: Option<Rate>) -> Option<Finding> {

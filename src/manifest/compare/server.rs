@@ -6,7 +6,11 @@ use crate::contract::{Credential, Service};
 
 pub(super) fn compare(old: &Service, new: &Service) -> Vec<Finding> {
     let (before, after) = (old.limits, new.limits);
+    // With none left, each tool that relied on them has a finding of its own.
+    let unmarked = only_in(&old.redaction.marked, &new.redaction.marked);
+    let unmarked = unmarked.filter(|_| !new.redaction.marked.is_empty());
     let findings = [
+        Widens.naming("no longer redacts", unmarked.map(|path| path.join("."))),
         Widens.naming(
             "now sends requests and credentials to",
             only_in(addresses(new), addresses(old)),

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::manifest::Detail;
+use crate::plan::SkipReason;
 
 /// A record of one write tool `t`, with `members` in place of the defaults.
 pub(super) fn record(members: &Value, schemas: &Value) -> Manifest {
@@ -137,6 +138,7 @@ fn a_weaker_guard_widens_access() {
         {redact: [phone]} => {reveal: [token]} \
             => Widens: no longer redacts `phone`; Widens: now reveals `token`
         {summary: {id: any}} => {} => Widens: lost its summary, and returns every field
+        {reserved: [user]} => {} => Widens: no longer refuses members named `user`
         {} => {route: POST /b} => Widens: now calls POST /b
         {route: 'PUT /{a}'} => {route: 'PUT /{b}'} =>
     ";
@@ -168,6 +170,23 @@ fn the_server_as_a_whole_is_compared() {
     ";
     check(cases, |server| {
         serde_json::from_value(json!({"server": server})).unwrap()
+    });
+}
+
+#[test]
+fn what_is_redacted_for_many_tools_is_compared() {
+    let cases = "
+        {marked: [[a, b], [c]]} => {marked: [[c]]} => Widens: no longer redacts `a.b`
+        {marked: [[a, b], [c]]} => {redact: [c]} \
+            => Widens: no longer redacts `a.b`; Neutral: changed its `redacts_all_marked`
+        {redact: [c]} => {marked: [[c]]} => Neutral: changed its `redacts_all_marked`
+    ";
+    check(cases, |given| {
+        let shares = json!({"settings": {"redacts_all_marked": true}});
+        let tool = given.get("marked").map_or(&given, |_| &shares);
+        let mut record = record(tool, &json!({}));
+        record.server.redaction = serde_json::from_value(given).unwrap();
+        record
     });
 }
 
@@ -204,6 +223,7 @@ fn a_record_of_format_1_shows_only_what_new_defaults_change() {
         "policy": {"repetition": write("")["policy"]["repetition"], "adds_only": true},
         "conditions": {"dependentRequired": {"a": ["b"]}},
         "settings": {"media_type": "text/plain"},
+        "reserved": ["user"],
     });
     for (members, expected) in [
         (unrecorded, ""),
@@ -238,8 +258,10 @@ fn many_changes_make_a_short_digest() {
     let tool = new.tools.remove("t").unwrap();
     for number in 10..60 {
         new.tools.insert(format!("t{number}"), tool.clone());
-        new.left_out
-            .insert(format!("GET /{number}"), format!("reason {number}"));
+        new.left_out.insert(
+            format!("GET /{number}"),
+            SkipReason::Broken(format!("reason {number}")),
+        );
     }
     let changes = Changes::between(Some(&old), &new);
     let [breaks, widens, left_out] = &changes.sections(Detail::Digest)[..] else {

@@ -6,7 +6,7 @@ use super::Effect::{Breaks, Neutral, Widens};
 use super::{Effect, Finding, Pair, Records, arguments, compare_limit, only_in};
 use crate::contract::{Access, DEFAULT_COST, Policy};
 use crate::http::without_placeholders;
-use crate::manifest::{ToolRecord, members};
+use crate::manifest::{Manifest, ToolRecord, members};
 
 /// The members of a policy that have findings of their own.
 const GUARDS: [&str; 6] = [
@@ -26,7 +26,9 @@ pub(super) fn compare(records: Records<'_>, pair: Pair<'_>) -> Vec<Finding> {
     findings.extend(route(old, new));
     findings.extend(access(old.access, new.access));
     findings.extend(policy(&old.policy, &new.policy));
+    findings.extend(redactions(records, old, new));
     findings.extend(privileges(old, new));
+    findings.extend(reservations(records, old, new));
     let arguments = arguments::compare(records, old, new);
     // Other arguments are always encoded differently.
     let is_explained = !arguments.is_empty() || old.bound != new.bound || old.route != new.route;
@@ -122,8 +124,6 @@ fn privileges(old: &ToolRecord, new: &ToolRecord) -> impl Iterator<Item = Findin
         Widens.naming("no longer binds", unbound),
         Widens.naming("binds another value to", rebound),
         Neutral.naming("now binds", only_in(new.bound.keys(), old.bound.keys())),
-        Widens.naming("no longer redacts", only_in(&old.redact, &new.redact)),
-        Neutral.naming("now redacts", only_in(&new.redact, &old.redact)),
         Widens.naming("now reveals", only_in(&new.reveal, &old.reveal)),
         Breaks.naming("no longer reveals", only_in(&old.reveal, &new.reveal)),
         (is_secret(old) && !is_secret(new))
@@ -146,6 +146,34 @@ fn privileges(old: &ToolRecord, new: &ToolRecord) -> impl Iterator<Item = Findin
         }),
     ];
     findings.into_iter().flatten()
+}
+
+/// What the server redacts for many tools counts only for one that joins or leaves those.
+fn redactions(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) -> Vec<Finding> {
+    let shares = |tool: &ToolRecord| tool.settings.contains_key("redacts_all_marked");
+    let redacted = |record: &Manifest, tool: &ToolRecord| {
+        let marked = record.server.redaction.marked.iter();
+        let marked = marked.take_while(|_| shares(tool) && shares(old) != shares(new));
+        let marked = marked.map(|path| path.join("."));
+        Vec::from_iter(tool.redact.iter().cloned().chain(marked))
+    };
+    let (before, after) = (redacted(records.old, old), redacted(records.new, new));
+    let lost = Widens.naming("no longer redacts", only_in(&before, &after));
+    let gained = Neutral.naming("now redacts", only_in(&after, &before));
+    lost.into_iter().chain(gained).collect()
+}
+
+/// A name that becomes or was an argument has a finding as that.
+fn reservations(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) -> Vec<Finding> {
+    let lacks = |tool: &ToolRecord, name: &String| {
+        !tool.arguments.contains_key(name) && !tool.bound.contains_key(name)
+    };
+    let lost = only_in(&old.reserved, &new.reserved).filter(|name| lacks(new, name));
+    let gained = only_in(&new.reserved, &old.reserved);
+    let gained = gained.filter(|name| lacks(old, name) && records.are_comparable());
+    let lost = Widens.naming("no longer refuses members named", lost);
+    let gained = Neutral.naming("now refuses members named", gained);
+    lost.into_iter().chain(gained).collect()
 }
 
 fn results(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) -> Vec<Finding> {

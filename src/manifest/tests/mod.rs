@@ -61,3 +61,45 @@ fn each_rule_shows_in_the_report_and_in_inspect() {
         assert_ne!(curate::detail(&old, id), curate::detail(&new, id), "{rule}");
     }
 }
+
+fn manifest_of(spec: &str, annotations: &str) -> Manifest {
+    let api = normalise::from_text(spec).unwrap();
+    let annotations = annotations::parse("test", annotations).unwrap();
+    let plan = plan::plan(&api, Some(&annotations), &plan::Options::default()).unwrap();
+    Manifest::from_text(&Manifest::new(&api, &plan).to_text()).unwrap()
+}
+
+fn findings(old: &Manifest, new: &Manifest) -> Vec<Finding> {
+    let findings = Changes::between(Some(old), new).findings.into_iter();
+    findings.map(|(_, finding)| finding).collect()
+}
+
+#[test]
+fn another_default_of_a_header_is_reported() {
+    let [old, new] = ["a/b", "a/c"].map(|default| {
+        let header = format!("name: Accept, in: header, schema: {{default: {default}}}");
+        manifest_of(&SHELF.replace("name: at, in: query", &header), "version: 1")
+    });
+    let found = findings(&old, &new);
+    assert_eq!(found[0].text, "changed its `default_headers`");
+}
+
+#[test]
+fn only_the_argument_that_was_restricted_can_widen() {
+    let rules = "tools: {putFile: {params: {body_path: {schema: {maxLength: 5}}}}}";
+    let spec = SHELF.replace("size", "path");
+    let old = manifest_of(&spec.replace("string}}]", "string, maxLength: 9}}]"), rules);
+    let effects = |new| Vec::from_iter(findings(&old, &new).iter().map(|it| it.effect));
+    assert_eq!(effects(manifest_of(&spec, rules)), [Effect::Neutral; 2]);
+    assert!(effects(manifest_of(&spec, "version: 1")).contains(&Effect::Widens));
+}
+
+#[test]
+fn why_an_operation_is_left_out_is_read_from_either_format() {
+    let text = r#"{"format": 1, "left_out": {"a": "listed in `deny`", "b": "not listed in `allow`",
+        "c": "deprecated", "d": "it has no path"}}"#;
+    let old = Manifest::from_text(text).unwrap();
+    let deliberate = old.left_out.values().map(SkipReason::is_deliberate);
+    assert_eq!(Vec::from_iter(deliberate), [true, true, false, false]);
+    assert_eq!(Manifest::from_text(&old.to_text()).unwrap(), old);
+}

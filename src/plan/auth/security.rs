@@ -1,5 +1,7 @@
 //! Which credentials an operation's requests carry.
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::schemes::Key;
 use crate::annotations::{Located, Rules, VariableName};
 use crate::contract::{Credential, Place};
@@ -63,20 +65,31 @@ pub(crate) fn alternatives(
     alternatives
 }
 
-/// The names of the tools that go without a credential since we can present none of their schemes.
-pub(crate) fn without_credential(context: &Context<'_>, tools: &[Tool]) -> Vec<String> {
-    let lacks_one = |tool: &&Tool| {
-        let signature = context.api.signature(tool.operation);
-        let wanted = signature.map_or(&[][..], |it| &it.security);
-        tool.definition.request.security.is_empty()
-            && !wanted.is_empty()
-            && wanted.iter().all(|it| keys_of(context, it).is_none())
+/// The tools that go without a credential since we can present none of their schemes, by cause.
+pub(crate) fn without_credential(
+    context: &Context<'_>,
+    tools: &[Tool],
+) -> IndexMap<String, Vec<String>> {
+    let cause = |tool: &Tool| {
+        let wanted = &context.api.signature(tool.operation)?.security;
+        let lacks_one = tool.definition.request.security.is_empty()
+            && wanted.iter().all(|it| keys_of(context, it).is_none());
+        let mut names = wanted.iter().flat_map(IndexMap::keys).filter(|_| lacks_one);
+        names.find_map(|name| match context.api.security_schemes.get(name) {
+            None => Some(format!("the spec does not define its scheme `{name}`")),
+            Some(SecurityScheme::Broken(why)) => {
+                Some(format!("the spec's scheme `{name}` cannot be read ({why})"))
+            }
+            Some(SecurityScheme::MutualTls) => None,
+            Some(_) if context.schemes.declared.contains_key(name) => None,
+            Some(_) => Some(format!("the spec's scheme `{name}` is not supported")),
+        })
     };
-    tools
-        .iter()
-        .filter(lacks_one)
-        .map(|tool| tool.name.clone())
-        .collect()
+    let mut by_cause = IndexMap::<_, Vec<_>>::new();
+    for (cause, tool) in tools.iter().filter_map(|it| Some((cause(it)?, it))) {
+        by_cause.entry(cause).or_default().push(tool.name.clone());
+    }
+    by_cause
 }
 
 fn required(context: &Context<'_>, requirements: &[SecurityRequirement]) -> Vec<Vec<Key>> {
@@ -218,6 +231,6 @@ pub(crate) fn variables(alternatives: &[Vec<Key>]) -> Vec<Vec<String>> {
             .map(|key| key.variable.clone())
             .collect::<Vec<_>>()
     };
-    let distinct: indexmap::IndexSet<_> = alternatives.iter().map(names).collect();
+    let distinct: IndexSet<_> = alternatives.iter().map(names).collect();
     distinct.into_iter().collect()
 }

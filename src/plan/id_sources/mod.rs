@@ -14,9 +14,8 @@ use self::nouns::noun;
 use self::route::{PLACEHOLDER, Route, last_segment, scopes, split_scope};
 use self::sources::{Kind, Source, Sources};
 use crate::contract::IdLookup;
-use crate::plan::{MAX_DESCRIPTION_LEN, Tool};
+use crate::plan::Tool;
 use crate::spec::model::Api;
-use crate::text;
 use crate::vocabulary::verbs::{self, Action};
 use crate::vocabulary::{operations, words};
 
@@ -24,16 +23,11 @@ use crate::vocabulary::{operations, words};
 const MAX_IDS: usize = 3;
 const MAX_ALTERNATIVES: usize = 3;
 
-/// Fills each tool's id sources, and names the likeliest for each id in its description.
+/// Fills each tool's id sources.
 pub fn link(api: &Api, tools: &mut [Tool]) {
     let found = find(api, tools);
     for (tool, id_sources) in tools.iter_mut().zip(found) {
         tool.search.id_sources = id_sources;
-        if let Some(hint) = tool.search.id_hint() {
-            let room = MAX_DESCRIPTION_LEN.saturating_sub(hint.chars().count() + ". ".len());
-            let own = text::sentence(&text::cut(&tool.description, room));
-            tool.description = format!("{own} {hint}").trim_start().to_owned();
-        }
     }
 }
 

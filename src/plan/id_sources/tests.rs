@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::plan::{self, Options};
+use crate::plan::{self, MAX_DESCRIPTION_LEN, Options};
 
 /// An operation as `METHOD /path name`, with any further members that it has in the spec.
 type Declared = (&'static str, Value);

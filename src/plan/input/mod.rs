@@ -10,6 +10,8 @@ pub(super) mod params;
 pub(super) mod partial;
 pub(super) mod route;
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value};
 
 use crate::annotations::Rules;
@@ -32,6 +34,7 @@ pub(super) struct Input<'a> {
     pub(super) security: Vec<Vec<Key>>,
     /// The bound ones too.
     pub(super) slots: Vec<Slot<'a>>,
+    pub(super) restricted: BTreeSet<String>,
     /// The arguments that are for the server itself, with their schemas.
     controls: Vec<(&'static str, Value)>,
     dependencies: Map<String, Value>,
@@ -67,12 +70,13 @@ impl<'a> Input<'a> {
         }
         let security = security::alternatives(context, signature, rules, &mut slots, findings);
         let repetition = policy::repetition(rules, conduct, &mut slots, schemas, findings);
-        let default_headers = default_headers::plan(signature, &mut slots, schemas);
         let controls = controls(conduct.access, &repetition);
         let former = context.former_arguments.get(&operation.route());
         arguments::name_all(&mut slots, controls.iter().map(|(name, _)| *name), former);
         let mut reserved = nested::withheld(&rules.params, &slots);
+        let restricted = params::restricted(&rules.params, &slots);
         params::apply(&rules.params, &mut slots, schemas, findings);
+        let default_headers = default_headers::plan(signature, &mut slots, &restricted, schemas);
         let guards = nested::Guards {
             params: &rules.params,
             slots: &slots,
@@ -112,6 +116,7 @@ impl<'a> Input<'a> {
             repetition,
             security,
             slots,
+            restricted,
             controls,
             dependencies: dependencies.unwrap_or_default(),
             conditions: conditions.unwrap_or_default(),
@@ -162,12 +167,6 @@ impl<'a> Input<'a> {
     fn further_properties(&self) -> Option<(String, Value)> {
         let is_open = self.request.body.as_ref().is_some_and(|body| body.open);
         is_open.then(|| ("additionalProperties".to_owned(), Map::new().into()))
-    }
-
-    /// The schema of the arguments that are hidden from the model.
-    pub(super) fn bound_schema(&self, schemas: &Schemas) -> Value {
-        let bound = self.slots.iter().filter(|slot| slot.source.is_some());
-        schema::full(&bound.map(Slot::as_argument).collect::<Vec<_>>(), schemas).into()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Applies `params`: narrower or other schemas, new descriptions and bound values.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -14,6 +14,13 @@ use crate::plan::findings::Findings;
 use crate::spec::model::Schemas;
 use crate::spec::schema::{self, Types};
 use crate::text::one_line;
+
+/// The arguments that `params` narrows or hides.
+pub(crate) fn restricted(params: &Named<Param>, slots: &[Slot<'_>]) -> BTreeSet<String> {
+    let keys = params.iter().filter(|(_, param)| param.restricts());
+    let meant = keys.flat_map(|(key, _)| slots.iter().filter(|it| it.answers_to(&key.value)));
+    meant.map(|slot| slot.argument.clone()).collect()
+}
 
 pub(crate) fn apply(
     params: &Named<Param>,

@@ -19,8 +19,6 @@ pub(crate) struct Subject<'a> {
     pub(crate) context: &'a Context<'a>,
     pub(crate) replies: &'a Replies<'a>,
     pub(crate) slots: &'a [Slot<'a>],
-    /// The schemas of the model's arguments and of the bound ones.
-    pub(crate) arguments: [&'a Value; 2],
 }
 
 impl Subject<'_> {
@@ -30,8 +28,12 @@ impl Subject<'_> {
         summary: Option<Vec<SummaryField>>,
         findings: &mut Findings,
     ) -> Shape {
-        let schemas = self.replies.all().chain(self.arguments);
-        let marked = Vec::from_iter(schemas.map(|it| self.context.secrets.paths(it)));
+        let secrets = &self.context.secrets;
+        let secret = self.slots.iter().filter(|it| secrets.are_in(&it.schema));
+        let secret = Value::from_iter(secret.map(|it| (&it.argument, Value::clone(&it.schema))));
+        let arguments = json!({"properties": secret});
+        let schemas = self.replies.all().chain([&arguments]);
+        let marked = Vec::from_iter(schemas.map(|it| secrets.paths(it)));
         let redacts_all_marked = marked.iter().any(|it| !it.is_complete);
         let mut redact: BTreeSet<_> = marked.into_iter().flat_map(|it| it.paths).collect();
         let strict = Subject {

@@ -5,14 +5,12 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::Value;
 
 use crate::contract::{
-    Access, BodyArguments, BodyFormat, Definition, EditBody, FieldPath, Merge, Request, Update,
+    Access, BodyArguments, BodyFormat, EditBody, FieldPath, Merge, Request, Update,
 };
 use crate::http::{self, JSON};
-use crate::plan::MAX_DESCRIPTION_LEN;
-use crate::plan::tool::Draft;
+use crate::plan::{Context, Tool};
 use crate::spec::model::{Content, Schemas, Signature};
 use crate::spec::schema::{self, Kind};
-use crate::text;
 use crate::vocabulary::schema::View;
 
 /// How many properties are searched for a mark. A read-only one that is missed costs a refusal, but
@@ -21,9 +19,13 @@ const MAX_READ_ONLY_SEARCH: usize = 200;
 const MAX_WRITE_ONLY_SEARCH: usize = 5000;
 const MAX_DEPTH: usize = 8;
 
-/// Plans the tool's update, if it makes one, and has its description say how a patch merges.
-pub(crate) fn plan(draft: &mut Draft, signature: &Signature, schemas: &Schemas) {
-    let (tool, merges) = (&mut draft.tool, draft.rules.merges);
+/// The tool's update, if it makes one.
+pub(crate) fn plan(
+    context: &Context<'_>,
+    tool: &Tool,
+    signature: &Signature,
+    merges: Option<bool>,
+) -> Option<Update> {
     let request = &tool.definition.request;
     let updates = match tool.method.as_str() {
         // Many APIs update by a POST to the resource's own path.
@@ -31,24 +33,10 @@ pub(crate) fn plan(draft: &mut Draft, signature: &Signature, schemas: &Schemas) 
         method => ["PUT", "PATCH"].contains(&method),
     };
     if tool.access == Access::Read || !updates {
-        return;
+        return None;
     }
     let offered = signature.body.as_ref().map_or(&[][..], |it| &it.content);
-    let update = update(&tool.definition, offered, merges, schemas);
-    if let Some(sentence) = explain(update.merge) {
-        let room = MAX_DESCRIPTION_LEN - sentence.len() - 2;
-        let own = text::sentence(&text::cut(&tool.description, room));
-        tool.description = format!("{own} {sentence}");
-    }
-    tool.definition.update = Some(update);
-}
-
-fn update(
-    Definition { request, shape, .. }: &Definition,
-    offered: &[Content],
-    merges: Option<bool>,
-    schemas: &Schemas,
-) -> Update {
+    let schemas = &context.api.schemas;
     let is_patch = request.method == "PATCH";
     let media_type = request.body.as_ref().map_or("", |body| &body.media_type);
     let merge = match patch_kind(media_type).filter(|_| is_patch) {
@@ -60,21 +48,23 @@ fn update(
     let chosen = offered.iter().find(is_chosen).or(offered.first());
     let declared = chosen.and_then(|it| it.schema.as_ref());
     let declared = declared.unwrap_or(&Value::Null);
-    let marked = |flag, is_needed: bool, most| match merge {
-        Merge::Replace | Merge::Members if is_needed => marked(declared, flag, most, schemas),
-        _ => Vec::new(),
-    };
-    // A write-only member is a secret, so a tool with no secrets needs no search.
-    let mut write_only = marked("writeOnly", !shape.redact.is_empty(), MAX_WRITE_ONLY_SEARCH);
-    write_only.retain(|path| merge == Merge::Replace || path.len() > 1);
-    let mut read_only = marked("readOnly", true, MAX_READ_ONLY_SEARCH);
+    let sends_back = matches!(merge, Merge::Replace | Merge::Members);
+    let (mut write_only, mut read_only) = (Vec::new(), Vec::new());
+    // Few bodies have any secret, which spares the long search.
+    if sends_back && context.secrets.are_in(declared) {
+        write_only = marked(declared, is_write_only, MAX_WRITE_ONLY_SEARCH, schemas);
+        write_only.retain(|path| merge == Merge::Replace || path.len() > 1);
+    }
+    if sends_back {
+        read_only = marked(declared, is_read_only, MAX_READ_ONLY_SEARCH, schemas);
+    }
     let has_arguments = |body: &_| matches!(body, &BodyArguments::Properties(_));
     if (request.body.iter()).any(|body| has_arguments(&body.arguments)) {
         // Those are no arguments in any case.
         read_only.retain(|path| path.len() > 1);
     }
     let view = View::of([declared], schemas);
-    Update {
+    Some(Update {
         merge,
         edit: edit_body(request, merge, offered, schemas),
         read_only,
@@ -82,7 +72,7 @@ fn update(
         locked: locked(request, declared, schemas),
         retyped: None,
         is_closed: view.all("additionalProperties").any(|extra| extra == false),
-    }
+    })
 }
 
 fn patch_kind(media_type: &str) -> Option<Merge> {
@@ -96,7 +86,8 @@ fn patch_kind(media_type: &str) -> Option<Merge> {
     kind.map(|(_, merge)| merge)
 }
 
-fn explain(merge: Merge) -> Option<&'static str> {
+/// What a model must know of a patch before it sends one.
+pub(crate) fn explain(merge: Merge) -> Option<&'static str> {
     match merge {
         Merge::Replace | Merge::Members => None,
         Merge::MergePatch => Some(
@@ -183,14 +174,29 @@ fn locked(request: &Request, declared: &Value, schemas: &Schemas) -> Vec<String>
     names.into_keys().collect()
 }
 
-/// The paths of the properties that have `flag`, the shallowest first.
-fn marked(root: &Value, flag: &str, mut most: usize, schemas: &Schemas) -> Vec<FieldPath> {
+/// A read leaves out a list or a map of write-only values as it does a single one.
+fn is_write_only(said: &[&Value], schemas: &Schemas) -> bool {
+    let view = View::of_elements(said.iter().copied(), schemas);
+    view.says("writeOnly") || View::of_elements(view.map_values(), schemas).says("writeOnly")
+}
+
+fn is_read_only(said: &[&Value], schemas: &Schemas) -> bool {
+    View::of(said.iter().copied(), schemas).says("readOnly")
+}
+
+/// The paths of the properties that pass `test`, the shallowest first.
+fn marked(
+    root: &Value,
+    test: fn(&[&Value], &Schemas) -> bool,
+    mut most: usize,
+    schemas: &Schemas,
+) -> Vec<FieldPath> {
     let (mut found, mut waiting) = (Vec::new(), VecDeque::from([(Vec::new(), vec![root])]));
     while let Some((parents, said)) = waiting.pop_front().filter(|_| most > 0) {
         for (name, said) in View::of_elements(said, schemas).properties() {
             most = most.saturating_sub(1);
             let path = [&parents[..], &[name]].concat();
-            if View::of(said.iter().copied(), schemas).says(flag) {
+            if test(&said, schemas) {
                 found.push(path.into_iter().map(str::to_owned).collect());
             } else if path.len() < MAX_DEPTH {
                 waiting.push_back((path, said));

@@ -270,6 +270,23 @@ fn a_headers_default_or_only_value_is_sent() {
 }
 
 #[test]
+fn a_headers_default_yields_to_annotations() {
+    let header = "parameters: [{name: X-Env, in: header, schema: {type: string, default: prod}}]";
+    for (param, sent, is_required) in [
+        ("hide: true", Value::Null, false),
+        ("schema: {enum: [staging]}", Value::Null, true),
+        ("schema: {pattern: ^s}", Value::Null, true),
+        ("schema: {pattern: ^p}", json!("prod"), false),
+        ("replace_schema: {default: test}", json!("test"), false),
+    ] {
+        let tool = only_tool("GET /a", header, &format!("params: {{X-Env: {{{param}}}}}"));
+        let headers = as_json(&tool.definition.request.default_headers);
+        assert_eq!(headers["X-Env"], sent, "{param}");
+        assert_eq!(tool.required_arguments().count() == 1, is_required);
+    }
+}
+
+#[test]
 fn lists_what_an_operator_has_to_set() {
     let variables = planned(DESK, "headers: {X-Signing-Key: 'env:SIGNER'}")
         .service

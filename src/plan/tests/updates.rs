@@ -137,3 +137,47 @@ fn a_post_to_a_resource_that_can_be_read_is_an_update() {
     );
     assert_eq!(definitions(&operations[..1], "")[0].get("update"), None);
 }
+
+#[test]
+fn a_write_only_member_is_known_however_it_is_declared() {
+    for (hook, rules, is_redacted) in [
+        ("{type: string, format: uri, writeOnly: true}", "", true),
+        ("{items: {format: uri, writeOnly: true}}", "", true),
+        ("{additionalProperties: {writeOnly: true}}", "", true),
+        ("{format: uri, writeOnly: true}", "hook: {value: a}", true),
+        ("{writeOnly: true}", "hook: {hide: true}", false),
+    ] {
+        let schema = format!("{{properties: {{size: {{}}, hook: {hook}}}}}");
+        let body = format!("requestBody: {{content: {{application/json: {{schema: {schema}}}}}}}");
+        let tool = only_tool("PUT /app", &body, &format!("params: {{{rules}}}")).definition;
+        assert_eq!(tool.update.unwrap().write_only, [["hook"]], "{hook}");
+        assert_eq!(tool.shape.redact == [["hook"]], is_redacted, "{hook}");
+    }
+}
+
+#[test]
+fn write_only_members_are_found_among_too_many_secrets_to_list() {
+    let keys = (0..70).map(|it| format!("k{it}: {{properties: {{pin: {{writeOnly: true}}}}}}"));
+    let keys = Vec::from_iter(keys).join(", ");
+    let shared = format!("components: {{schemas: {{Keys: {{properties: {{{keys}}}}}}}}}");
+    let body = "requestBody: {content: {application/json: {schema: {properties: {
+        keys: {$ref: '#/components/schemas/Keys'}}}}}}";
+    let mut plan = planned(&spec(&[("PUT /app", body)], &shared), "");
+    let tool = plan.tools.remove(0).definition;
+    assert!(tool.shape.redacts_all_marked);
+    assert_eq!(tool.update.unwrap().write_only.len(), 70);
+}
+
+#[test]
+fn a_long_description_keeps_how_a_patch_merges_and_where_its_id_comes_from() {
+    let long = "It changes an app. ".repeat(80);
+    let patch = format!(
+        "description: {long}, requestBody: {{content: {{application/merge-patch+json: {{}}}}}}"
+    );
+    let operations = [("PATCH /apps/{id}", &*patch), ("GET /apps", "")];
+    let text = &planned(&spec(&operations, ""), "").tools[0].description;
+    let end = "an app. Objects in the body are merged, a list replaces the whole list, \
+               and null removes. Get id from get_apps.";
+    assert!(text.ends_with(end), "{text}");
+    assert!(text.len() <= MAX_DESCRIPTION_LEN);
+}

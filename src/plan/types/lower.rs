@@ -168,18 +168,9 @@ fn shared_name<'a>(
     .then_some(name)
 }
 
-/// The texts that every `enum` of a value allows. A union of enums counts as one, since that is how
-/// a spec describes each value.
 fn allowed_texts<'a>(view: &View<'a>, schemas: &'a Schemas) -> IndexSet<&'a str> {
-    let of_union = |branches: &'a [Value]| {
-        let branches = branches.iter().filter(|branch| branch["type"] != "null");
-        let lists = branches.map(|branch| View::of([branch], schemas).first("enum"));
-        lists.collect::<Option<Vec<_>>>()
-    };
-    let own = view.all("enum").map(|list| vec![list]);
-    let choices = own.chain(view.unions().filter_map(of_union));
-    let sets = choices.map(|lists| IndexSet::from_iter(lists.into_iter().flat_map(texts)));
-    sets.reduce(|one, other| &one & &other).unwrap_or_default()
+    let values = schema::allowed_values(view, schemas).into_iter().flatten();
+    values.filter_map(Value::as_str).collect()
 }
 
 fn texts(list: &Value) -> impl Iterator<Item = &str> {

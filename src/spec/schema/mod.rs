@@ -17,6 +17,7 @@ mod times;
 mod types;
 mod users;
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use crate::spec::model::Schemas;
@@ -32,7 +33,7 @@ pub use partial::partial;
 pub use pattern::admits_uuid;
 pub use portable::{PORTABLE_BUDGET, portable};
 pub use replace::replace;
-pub use request::{for_request, full, shared};
+pub use request::{for_request, full, shared, validator};
 pub use secrets::Secrets;
 pub use times::UnixTimes;
 pub use types::{Kind, Types, kind};
@@ -59,6 +60,25 @@ pub fn description<'a>(schema: &'a Value, schemas: &'a Schemas) -> &'a str {
 /// `schema` with a description that hosts get whole and as it is, whatever the budget.
 pub fn described(schema: &Value, text: &str) -> Value {
     json!({OWN_WORDS: text, "description": text, "allOf": [schema]})
+}
+
+/// The values that every `enum` of a value allows, if it has any. A union of enums counts as one,
+/// since that is how a spec describes each value.
+pub fn allowed_values<'a>(view: &View<'a>, schemas: &'a Schemas) -> Option<IndexSet<&'a Value>> {
+    let common = |one: IndexSet<_>, other| &one & &other;
+    let of_enums = |view: &View<'a>| {
+        let lists = view.all("enum").filter_map(Value::as_array);
+        lists.map(IndexSet::from_iter).reduce(common)
+    };
+    let of_union = |branches: &'a [Value]| {
+        let mut values = IndexSet::new();
+        for branch in branches.iter().filter(|branch| branch["type"] != "null") {
+            values.extend(of_enums(&View::of([branch], schemas))?);
+        }
+        Some(values)
+    };
+    let of_unions = view.unions().filter_map(of_union);
+    of_enums(view).into_iter().chain(of_unions).reduce(common)
 }
 
 /// The schema of an array's items.

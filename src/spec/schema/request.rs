@@ -33,6 +33,14 @@ pub(super) fn root(
     root
 }
 
+/// Validates as a server would, if the schema compiles.
+pub fn validator(schema: &Value, schemas: &Schemas) -> Result<jsonschema::Validator, String> {
+    let mut root = json!({"allOf": [for_request(schema, schemas)]});
+    root["$defs"] = json!(shared([&root], schemas));
+    let options = jsonschema::draft202012::options().should_validate_formats(true);
+    options.build(&root).map_err(|error| error.to_string())
+}
+
 /// The shared schemas that `roots` need, directly or not, each as [`for_request`] gives it.
 pub fn shared<'a>(roots: impl IntoIterator<Item = &'a Value>, schemas: &Schemas) -> Schemas {
     reachable(roots, |name| Some(for_request(schemas.get(name)?, schemas)))
@@ -86,9 +94,6 @@ fn strip<'a>(schema: &'a Value, whole: &Whole<'a>, schemas: &'a Schemas) -> Valu
             _ => Some(strip_inner(keyword, value, schemas)),
         };
         stripped.extend(kept.map(|value| (keyword.clone(), value)));
-    }
-    if schema["writeOnly"] == true {
-        stripped.entry("format").or_insert("password".into());
     }
     Value::Object(stripped)
 }

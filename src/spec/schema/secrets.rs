@@ -69,20 +69,23 @@ impl<'a> Secrets<'a> {
         secrets
     }
 
+    /// Whether `schema` is marked, or leads to anything that is.
+    pub fn are_in(&self, schema: &Value) -> bool {
+        let mut found = holds_any(schema, is_marked);
+        references(schema, &mut |name| found |= self.below.contains_key(name));
+        found
+    }
+
     /// Paths that, matched at any depth, cover each field with `format: password` or `writeOnly`.
     ///
     /// A recursive schema has no end of full paths, so only the last two names are given.
     pub fn paths(&self, schema: &Value) -> SecretPaths {
         let (mut paths, mut is_complete) = (BTreeSet::new(), true);
-        let mut has_secrets = holds_any(schema, is_marked);
-        references(schema, &mut |name| {
-            has_secrets |= self.below.contains_key(name);
-            match self.below.get(name) {
+        if self.are_in(schema) {
+            references(schema, &mut |name| match self.below.get(name) {
                 Some(below) if below.len() > MAX_PATHS => is_complete = false,
                 below => paths.extend(below.into_iter().flatten().copied()),
-            }
-        });
-        if has_secrets {
+            });
             paths.extend(secret_fields(schema, self.schemas).map(|name| (None, name)));
             nested(schema, self.schemas, &mut paths);
         }

@@ -6,10 +6,8 @@ use serde_json::Value;
 use super::draft::size;
 use super::node::Node;
 use crate::spec::model::Schemas;
-use crate::spec::schema::View;
 use crate::spec::schema::times::UNIX_TIME_FORMATS;
-use crate::spec::schema::walk::list;
-use crate::spec::schema::{Kind, Types};
+use crate::spec::schema::{Kind, Types, allowed_values};
 use crate::text;
 use crate::vocabulary::sentences;
 
@@ -52,31 +50,12 @@ pub(super) fn text_values(node: &Node<'_>, schemas: &Schemas) -> Option<Value> {
     if node.types.kind() != Kind::String {
         return None;
     }
-    let values = values(&node.view, schemas)?
+    let values = allowed_values(&node.view, schemas)?
         .into_iter()
         .filter(|value| value.is_string() && *value != "");
     let values: Vec<_> = values.cloned().collect();
     let null = node.types.has(Types::NULL).then_some(Value::Null);
     (!values.is_empty()).then(|| values.into_iter().chain(null).collect())
-}
-
-/// The nearest `enum`, or those of all branches of a union.
-fn values<'a>(view: &View<'a>, schemas: &'a Schemas) -> Option<Vec<&'a Value>> {
-    if let Some(Value::Array(values)) = view.first("enum") {
-        return Some(values.iter().collect());
-    }
-    let mut values = indexmap::IndexSet::new();
-    for branch in view
-        .unions()
-        .next()?
-        .iter()
-        .filter(|branch| branch["type"] != "null")
-    {
-        let parts = View::of([branch], schemas).parts;
-        let own = parts.into_iter().map(|part| list(part, "enum"));
-        values.extend(own.into_iter().find(|values| !values.is_empty())?);
-    }
-    Some(values.into_iter().collect())
 }
 
 pub(super) fn gist(node: &Node<'_>, schemas: &Schemas) -> Option<String> {
@@ -118,15 +97,12 @@ fn with_notes(prose: &str, node: &Node<'_>, schemas: &Schemas) -> String {
     if node.view.has_format(UNIX_TIME_FORMATS) && !says("epoch") && !says("unix") {
         notes.push("Unix time.".to_owned());
     }
-    if node
-        .view
-        .all("enum")
-        .any(|it| it.as_array().is_some_and(|it| it.contains(&"".into())))
-    {
+    let values = allowed_values(&node.view, schemas).unwrap_or_default();
+    if values.iter().any(|it| *it == "") {
         notes.push("May be empty.".to_owned());
     }
     if matches!(node.types.kind(), Kind::Integer | Kind::Number)
-        && let Some(values) = values(&node.view, schemas)
+        && !values.is_empty()
         && size(&values) <= MAX_VALUES_IN_WORDS
     {
         let values: Vec<_> = values.iter().map(ToString::to_string).collect();

@@ -30,6 +30,14 @@ fn an_argument_keeps_to_what_hosts_accept() {
             "properties: {a/~b: {type: string, maxLength: 3}}",
             "{type: object, properties: {a/~b: {type: string, maxLength: 3}}}",
         ),
+        (
+            "allOf: [{enum: [a, b, '']}, {enum: [a, c]}]",
+            "{type: string, enum: [a]}",
+        ),
+        (
+            "{enum: [a, b], anyOf: [{enum: [a]}, {enum: [c]}]}",
+            "{type: string, enum: [a]}",
+        ),
         ("type: array", "{type: array, items: {}}"),
         (
             "{}",

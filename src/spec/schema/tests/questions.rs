@@ -82,7 +82,7 @@ fn requests_share_only_what_they_need() {
         C: {type: string}";
     let (schema, schemas) = read("$ref: '#/A'", shared);
     let expected = "{A: {type: object, properties: {b: {$ref: '#/$defs/B'}, c: {}}}, \
-        B: {type: string, format: password}}";
+        B: {type: string}}";
     assert_eq!(json!(schema::shared([&schema], &schemas)), yaml(expected));
 }
 
