@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use crate::contract::variable_prefix;
+use crate::http;
 use crate::plan::{FieldType, Plan, Tool, TypedField, slug};
-use crate::vocabulary::words;
+use crate::vocabulary::{ids, words};
 
 /// Those for whom a call is made, if an argument gives their id.
 const PARTIES: &[&str] = &[
@@ -22,8 +23,6 @@ const PARTIES: &[&str] = &[
     "user",
     "workspace",
 ];
-
-const ID_ENDINGS: &[&str] = &["uuid", "guid", "sid", "id"];
 
 const WHOLE_NAMES: &[&str] = &[
     "actas",
@@ -67,25 +66,18 @@ pub(super) fn unbound<'a>(tools: impl IntoIterator<Item = &'a Tool>) -> Vec<Unbo
 
 fn is_identity(field: &TypedField) -> bool {
     let name = String::from_iter(words::lowercase(&field.name).skip_while(|word| word == "x"));
-    // `user_sid` is an id, while `usersId` and `userIds` are not one user's.
-    let mut parties = ID_ENDINGS
-        .iter()
-        .filter_map(|ending| name.strip_suffix(ending));
+    let is_id_of = |party: &&str| name.strip_prefix(party).is_some_and(ids::is_id);
     matches!(
         field.kind,
         FieldType::String | FieldType::Integer | FieldType::Number | FieldType::Json
-    ) && (WHOLE_NAMES.contains(&name.as_str()) || parties.any(|party| PARTIES.contains(&party)))
+    ) && (WHOLE_NAMES.contains(&name.as_str()) || PARTIES.iter().any(is_id_of))
 }
 
 /// Its values are enumerated, or the tool is about that very user, whom another tool looks up.
 fn is_meant_as_a_choice(tool: &Tool, argument: &str) -> bool {
     let properties = tool.definition.input_schema.get("properties");
     let schema = properties.and_then(|all| all.get(argument));
-    let is_subject = tool
-        .definition
-        .request
-        .path
-        .ends_with(&format!("{{{argument}}}"));
+    let is_subject = http::bare_path(&tool.path).ends_with(&format!("{{{argument}}}"));
     schema.is_some_and(|schema| schema.get("enum").is_some())
         || (is_subject && !tool.search.id_sources.is_empty())
 }

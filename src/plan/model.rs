@@ -11,6 +11,7 @@ use super::Guess;
 use crate::contract::{Access, Definition, Merge, Place, SearchEntry, Service};
 use crate::http::route;
 use crate::text;
+use crate::vocabulary::template;
 
 /// The most characters of a description that every host accepts.
 pub const MAX_DESCRIPTION_LEN: usize = 1024;
@@ -112,6 +113,15 @@ impl Tool {
     pub fn merges(&self) -> bool {
         let update = self.definition.update.as_ref();
         self.method == "PUT" && update.is_some_and(|it| it.merge != Merge::Replace)
+    }
+
+    /// The name and the full schema of each argument that is no placeholder of the path.
+    pub fn arguments_beside_the_path(&self) -> impl Iterator<Item = (&str, &Value)> {
+        let path = &self.definition.request.path;
+        let all = self.definition.full_schema.get("properties");
+        let all = all.and_then(Value::as_object).into_iter().flatten();
+        let all = all.map(|(name, schema)| (name.as_str(), schema));
+        all.filter(|(name, _)| template::names(path).all(|it| it != *name))
     }
 
     pub fn required_arguments(&self) -> impl Iterator<Item = &str> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::Tool;
 use super::lists::{self, Holds};
 use crate::contract::{Access, Advance, SearchEntry};
+use crate::http;
 use crate::spec::model::{Api, Schemas};
 use crate::vocabulary::schema::View;
 use crate::vocabulary::sentences;
@@ -21,12 +22,7 @@ pub(super) fn entry(api: &Api, tool: &Tool) -> SearchEntry {
     let Some(signature) = api.signature(tool.operation) else {
         return SearchEntry::default();
     };
-    let picks_one = tool
-        .definition
-        .request
-        .path
-        .trim_end_matches('/')
-        .ends_with('}');
+    let picks_one = http::picks_one(&tool.path);
     let holds = lists::holds(signature, &api.schemas);
     let (lists, thing) = match holds {
         Holds::List(name, item) if name.is_none() || !picks_one => (true, Some(item)),
@@ -35,16 +31,7 @@ pub(super) fn entry(api: &Api, tool: &Tool) -> SearchEntry {
     };
     // What an update returns is what it can change, even where its body is a bare patch.
     let is_about_thing = tool.access == Access::Read || ["PUT", "PATCH"].contains(&&*tool.method);
-    let arguments = tool.definition.full_schema.get("properties");
-    let arguments = arguments.and_then(Value::as_object).into_iter().flatten();
-    let arguments = arguments.filter(|(name, _)| {
-        !tool
-            .definition
-            .request
-            .path
-            .contains(&format!("{{{name}}}"))
-    });
-    let arguments: Vec<_> = arguments.map(|(name, it)| (name.as_str(), it)).collect();
+    let arguments = Vec::from_iter(tool.arguments_beside_the_path());
     let inner_arguments = members(arguments.iter().map(|it| it.1), &api.schemas);
     let fields = members(thing.filter(|_| is_about_thing), &api.schemas);
     let inner_fields = || members(fields.iter().map(|it| it.1), &api.schemas);

@@ -7,6 +7,7 @@ use super::guess::{Conclusion, Ground, Guess, Source};
 use super::harm;
 use super::phrase::{Phrase, is_in};
 use super::signs::{self, Sign};
+use crate::http;
 use crate::spec::model::Operation;
 use crate::vocabulary::verbs::{self, Action, Harm, Usage};
 
@@ -205,7 +206,7 @@ impl<'a> Evidence<'a> {
                 // Without a verb, a path names what is made or changed.
                 let path = self.phrases.iter().find(|it| it.source == Source::Path)?;
                 let makes = method == "POST"
-                    && !self.operation.plain_path().ends_with('}')
+                    && !http::picks_one(self.operation.plain_path())
                     && self
                         .changes()
                         .all(|sign| sign.verb.action == Action::Create);

@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::guess::Source;
-use crate::http::{template, without_placeholders};
+use crate::http::{bare_path, template, without_placeholders};
 use crate::spec::model::Operation;
 use crate::text;
 use crate::vocabulary::{chinese, sentences, verbs, words};
@@ -13,8 +13,6 @@ const MAX_PROSE_LEN: usize = 120;
 
 /// The query parameters with which an API that has one path picks what to do.
 const ACTION_PARAMETERS: &str = "action cmd command do method op operation target";
-
-const EXTENSIONS: &str = "action asp aspx cgi do html json jsp php xml";
 
 #[derive(Debug, Clone)]
 pub(super) struct Phrase {
@@ -82,14 +80,14 @@ impl Phrase {
 
     /// Its last two literal segments, or the action that its query names.
     pub(super) fn of_path(key: &str) -> Self {
-        let literal = without_placeholders(template(key));
+        let literal = without_placeholders(bare_path(key));
         let path = literal.split(['/', '.', ':']);
         let segments = path.chain(
             action_in_query(key)
                 .into_iter()
                 .flat_map(|it| it.split('.')),
         );
-        let is_telling = |it: &&str| it.contains(char::is_alphabetic) && !is_in(EXTENSIONS, it);
+        let is_telling = |it: &&str| it.contains(char::is_alphabetic);
         let mut segments = segments.filter(is_telling).rev();
         let last = segments.next().unwrap_or_default();
         Self::new(Source::Path, segments.next().unwrap_or_default(), last)

@@ -1,23 +1,15 @@
 //! The things that the names of paths and arguments speak of.
 
-use crate::vocabulary::words;
+use crate::vocabulary::{ids, words};
 
-/// The last words of arguments that hold an id.
-const ID_WORDS: [&str; 10] = [
-    "arn",
-    "gid",
-    "guid",
-    "id",
-    "identifier",
-    "pk",
-    "sid",
-    "uid",
-    "uri",
-    "uuid",
-];
+/// What an argument may end in, beside the words for ids, and still has to be looked up.
+const REFERENCES: [&str; 3] = ["arn", "identifier", "uri"];
 
 /// In a path these end ids as well. Elsewhere there are phone numbers and API keys.
-const PATH_ID_WORDS: [&str; 5] = ["iid", "index", "key", "number", "slug"];
+const PATH_ID_WORDS: [&str; 4] = ["index", "key", "number", "slug"];
+
+/// Unlike `userid` and `vmid`, these only happen to end in "id".
+const NO_IDS: [&str; 7] = ["droid", "grid", "hybrid", "liquid", "paid", "valid", "void"];
 
 /// The words of a name in any style, in lower case and in the singular.
 pub(super) fn singulars(name: &str) -> Vec<String> {
@@ -48,17 +40,32 @@ fn singular(word: &str) -> String {
 }
 
 pub(super) fn is_id_word(word: &str) -> bool {
-    ID_WORDS.contains(&word)
+    ids::is_id(word) || REFERENCES.contains(&word)
 }
 
 /// Whether a path's placeholder or a reply's field with this word may identify something.
 pub(super) fn may_identify(word: &str) -> bool {
-    PATH_ID_WORDS.contains(&word) || word.ends_with("id") || is_id_word(word)
+    let is_joined = word.ends_with("id") && !NO_IDS.iter().any(|it| word.ends_with(it));
+    is_joined || PATH_ID_WORDS.contains(&word) || is_id_word(word)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_word_that_happens_to_end_in_id_identifies_nothing() {
+        assert!(
+            ["id", "userid", "iid", "slug"]
+                .into_iter()
+                .all(may_identify)
+        );
+        assert!(
+            !["paid", "unpaid", "valid", "android"]
+                .into_iter()
+                .any(may_identify)
+        );
+    }
 
     #[test]
     fn both_numbers_meet() {

@@ -2,6 +2,7 @@
 
 use super::nouns;
 use crate::http;
+use crate::vocabulary::template;
 
 /// What stands for any placeholder in a [`Route::template`].
 pub(super) const PLACEHOLDER: &str = "/{}";
@@ -17,16 +18,10 @@ pub(super) struct Route<'a> {
 
 impl<'a> Route<'a> {
     pub(super) fn parse(path: &'a str) -> Self {
-        const FORMATS: [&str; 3] = [".json", ".xml", ".{format}"];
-        let path = http::template(path);
-        let bare = FORMATS.iter().find_map(|format| path.strip_suffix(format));
         let mut template = String::new();
         let mut placeholders = Vec::new();
-        for segment in bare.unwrap_or(path).split(['/', ':']) {
-            if let Some((name, _)) = segment
-                .split_once('{')
-                .and_then(|(_, rest)| rest.split_once('}'))
-            {
+        for segment in http::bare_path(path).split(['/', ':']) {
+            if let Some((_, name, _)) = template::split(segment) {
                 placeholders.push((name, template.len()));
                 template.push_str(PLACEHOLDER);
             } else {

@@ -6,10 +6,10 @@ use super::update;
 use crate::contract::{
     Access, IdSource, Merge, Parameter, Place, Reader, Request, ResourceKey, Shows,
 };
-use crate::http::without_placeholders;
+use crate::http::{picks_one, without_placeholders};
 use crate::plan::Tool;
 use crate::spec::model::Api;
-use crate::vocabulary::words;
+use crate::vocabulary::{ids, template, words};
 
 /// Parameters that make a read give less than the resource.
 const NARROWING_WORDS: [&str; 4] = ["fields", "select", "exclude", "view"];
@@ -54,7 +54,7 @@ pub(crate) fn link(api: &Api, tools: &mut [Tool]) {
         let get = gets.get(route).filter(|_| tool.access > Access::Read);
         // An action on a resource takes the resource's ETag, and a new one has its first.
         let next = guarded.range::<&String, _>(route..).next();
-        let is_one = route.ends_with('}') || tool.access > Access::Read;
+        let is_one = picks_one(route) || tool.access > Access::Read;
         let is_guarded = |it: &&&String| **it == route || (is_one && it.starts_with(route));
         let retyped = |get: &&Tool| {
             let style = tool.definition.update.as_ref()?.edit.as_ref()?;
@@ -85,7 +85,8 @@ pub(crate) fn link(api: &Api, tools: &mut [Tool]) {
     }
 }
 
-/// The same for all requests to one resource, however its parameters are named.
+/// The same for all requests to one resource, however its parameters are named. An ending other
+/// than `.json` gives another form of it, which is no ground for an edit.
 fn route(request: &Request) -> String {
     let path = without_placeholders(&request.path);
     let path = path.trim_end_matches('/').trim_end_matches(".json");
@@ -98,9 +99,8 @@ fn route(request: &Request) -> String {
 /// The path of the collection: `/things` for `/things/{id}` and for `/things/name/{name}`.
 fn home(route: &str) -> &str {
     let literal = route.trim_end_matches(['/', '{', '}']);
-    let is_look_up = |last: &str| {
-        words::starts_with(last, "by") || LOOK_UP_WORDS.iter().any(|it| words::ends_with(last, it))
-    };
+    let is_look_up =
+        |last: &str| words::starts_with(last, "by") || words::ends_in_any(last, &LOOK_UP_WORDS);
     match literal.rsplit_once('/') {
         Some((start, last))
             if literal != route && start.ends_with(char::is_alphanumeric) && is_look_up(last) =>
@@ -122,8 +122,7 @@ fn takes_if_match(request: &Request) -> bool {
 
 /// In the order of the path.
 fn path_parameters(request: &Request) -> impl Iterator<Item = &Parameter> {
-    let names = request.path.split(['{', '}']).skip(1).step_by(2);
-    names.filter_map(|name| parameter(request, Place::Path, name))
+    template::names(&request.path).filter_map(|name| parameter(request, Place::Path, name))
 }
 
 fn parameter<'r>(request: &'r Request, place: Place, name: &str) -> Option<&'r Parameter> {
@@ -141,7 +140,7 @@ fn is_always_sent(tool: &Tool, parameter: &Parameter) -> bool {
 
 fn narrows(parameter: &Parameter) -> bool {
     let is_named = |word: &&str| words::contains(&parameter.name, word);
-    let identifies = parameter.place == Place::Path || words::ends_with(&parameter.name, "id");
+    let identifies = parameter.place == Place::Path || ids::owner(&parameter.name).is_some();
     !identifies && NARROWING_WORDS.iter().any(is_named)
 }
 
@@ -239,23 +238,23 @@ impl<'t> Resource<'t> {
 fn shows(tool: &Tool, route: &str, resources: &HashMap<&str, Vec<Resource<'_>>>) -> Option<Shows> {
     let (request, is_read) = (&tool.definition.request, tool.access == Access::Read);
     let named = |collection| resources.get(collection).into_iter().flatten();
-    let items = |collection| named(collection).filter(|it| it.route.ends_with('}'));
+    let items = |collection| named(collection).filter(|it| picks_one(&it.route));
     let own = named(collection(route)).find(|it| it.route == route);
     let is_shown = match own {
         Some(_) => tool.method == "GET" || tool.definition.update.is_some(),
-        None => is_read || (tool.method == "POST" && !route.ends_with('}')),
+        None => is_read || (tool.method == "POST" && !picks_one(route)),
     };
     // As in `/things/search`.
     let before = route
         .rsplit('/')
         .nth(1)
-        .filter(|_| is_read && !route.ends_with('}'));
+        .filter(|_| is_read && !picks_one(route));
     let candidates = items(collection(route)).chain(before.into_iter().flat_map(items));
     let nearest = own.or_else(|| candidates.max_by_key(|it| it.shared_start(route).count()));
     let nearest = nearest.filter(|_| is_shown)?;
 
     let is_alias = |it: &&Resource<'_>| {
-        it.route != route && nearest.route.ends_with('}') && home(&it.route) == home(&nearest.route)
+        it.route != route && picks_one(&nearest.route) && home(&it.route) == home(&nearest.route)
     };
     let mut others: Vec<_> = items(collection(&nearest.route)).filter(is_alias).collect();
     others.sort_by_key(|it| &it.route);
@@ -280,6 +279,6 @@ fn shows(tool: &Tool, route: &str, resources: &HashMap<&str, Vec<Resource<'_>>>)
     Some(Shows {
         narrowed_by: narrowing.map(|it| it.argument.clone()).collect(),
         keys: own_key.into_iter().chain(other_keys).collect(),
-        is_list: own.is_none() && is_read && !route.ends_with('}'),
+        is_list: own.is_none() && is_read && !picks_one(route),
     })
 }

@@ -29,7 +29,7 @@ pub(crate) fn plan(
     let request = &tool.definition.request;
     let updates = match tool.method.as_str() {
         // Many APIs update by a POST to the resource's own path.
-        "POST" => request.path.trim_end_matches('/').ends_with('}') && request.body.is_some(),
+        "POST" => http::picks_one(&request.path) && request.body.is_some(),
         method => ["PUT", "PATCH"].contains(&method),
     };
     if tool.access == Access::Read || !updates {

@@ -59,17 +59,8 @@ pub(super) struct Argument<'a> {
 
 /// The model's arguments outside of the path, and the members of those that group others.
 pub(super) fn arguments<'a>(api: &'a Api, tool: &'a Tool) -> Vec<Argument<'a>> {
-    let properties = tool.definition.full_schema.get("properties");
     let mut found = Vec::new();
-    for (name, schema) in properties.and_then(Value::as_object).into_iter().flatten() {
-        if tool
-            .definition
-            .request
-            .path
-            .contains(&format!("{{{name}}}"))
-        {
-            continue;
-        }
+    for (name, schema) in tool.arguments_beside_the_path() {
         let (schema, description) = declared(api, tool, name).unwrap_or((schema, ""));
         let groups =
             paging::is_holder(name) || is_any(name, &["body", "options", "params", "query"]);
@@ -77,7 +68,7 @@ pub(super) fn arguments<'a>(api: &'a Api, tool: &'a Tool) -> Vec<Argument<'a>> {
         let member = |(inner, said): (&str, Vec<&'a Value>)| {
             let prefix = if name == "page" { "page " } else { "" };
             Some(Argument {
-                path: vec![name.clone(), inner.to_owned()],
+                path: vec![name.to_owned(), inner.to_owned()],
                 name: format!("{prefix}{inner}"),
                 schema: said.first()?,
                 description: schema::description(said.first()?, &api.schemas),
@@ -86,8 +77,8 @@ pub(super) fn arguments<'a>(api: &'a Api, tool: &'a Tool) -> Vec<Argument<'a>> {
         match members.filter(|members| !members.is_empty()) {
             Some(members) => found.extend(members.into_iter().filter_map(member)),
             None => found.push(Argument {
-                path: vec![name.clone()],
-                name: name.clone(),
+                path: vec![name.to_owned()],
+                name: name.to_owned(),
                 schema,
                 description,
             }),

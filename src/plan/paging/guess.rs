@@ -9,9 +9,10 @@ use crate::plan::Tool;
 use crate::plan::lists::{self, Holds};
 use crate::spec::model::{Api, Schemas, Signature};
 use crate::spec::schema;
+use crate::vocabulary::ids;
 use crate::vocabulary::paging::{self, MAX_DEPTH, Sign};
 use crate::vocabulary::schema::View;
-use crate::vocabulary::words::{self, ends_in_any, is_any};
+use crate::vocabulary::words::{self, ends_in_any};
 
 pub(super) fn guess(api: &Api, tool: &Tool) -> Paging {
     let Some(signature) = api.signature(tool.operation) else {
@@ -82,10 +83,9 @@ fn id_of_items<'a>(holds: Holds<'a>, schemas: &'a Schemas) -> &'a str {
     let Holds::List(_, item) = holds else {
         return "id";
     };
-    let mut names = schema::properties(item, schemas).into_iter().map(|it| it.0);
-    names
-        .find(|name| is_any(name, &["id", "uuid"]))
-        .unwrap_or("id")
+    let names = schema::properties(item, schemas).into_iter().map(|it| it.0);
+    let ids = names.filter(|name| ids::is_id(name));
+    ids.min_by_key(|name| *name != "id").unwrap_or("id")
 }
 
 fn number(argument: &Argument, keyword: &str, schemas: &Schemas) -> Option<u64> {

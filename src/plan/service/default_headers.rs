@@ -9,7 +9,7 @@ use crate::json::unquoted;
 use crate::plan::input::arguments::Slot;
 use crate::spec::model::{Schemas, Signature};
 use crate::spec::schema::{self, View};
-use crate::vocabulary::{secrets, words};
+use crate::vocabulary::{ids, secrets, words};
 
 /// The values to send where no argument gives one. Their arguments become optional.
 pub(crate) fn plan(
@@ -58,9 +58,7 @@ fn only_value<'a>(view: &View<'a>, schemas: &'a Schemas) -> Option<&'a Value> {
 
 /// The "default" of an id, a key or a condition is only an example.
 fn differs_by_call(name: &str) -> bool {
-    let is_id = ["id", "key"]
-        .iter()
-        .any(|word| words::ends_with(name, word));
+    let is_id = ids::owner(name).is_some() || words::ends_with(name, "key");
     is_id || words::starts_with(name, "if") || secrets::is_secret_setting(name)
 }
 

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use crate::annotations::{self, Annotations, Located};
 use crate::contract::{Prompt, PromptArgument};
 use crate::plan::findings::Findings;
+use crate::vocabulary::template;
 
 pub(crate) fn publish(annotations: &Annotations, findings: &mut Findings) -> Vec<Prompt> {
     let prompts = annotations.prompts.iter();
@@ -53,9 +54,5 @@ fn placeholders(text: &str) -> IndexSet<&str> {
                 .chars()
                 .all(|c| c.is_alphanumeric() || "_-".contains(c))
     };
-    let enclosed = text
-        .split('{')
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once('}')?.0));
-    enclosed.filter(is_name).collect()
+    template::names(text).filter(is_name).collect()
 }

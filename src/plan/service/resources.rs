@@ -9,6 +9,7 @@ use crate::plan::findings::{Findings, check_argument};
 use crate::plan::tool::Draft;
 use crate::plan::{Tool, selection, slug};
 use crate::text::one_line;
+use crate::vocabulary::template;
 
 pub(crate) fn publish(
     annotations: &Annotations,
@@ -59,17 +60,14 @@ fn default_uri(server_name: &str, name: &str, tool: &Tool) -> String {
 
 fn checked(uri: &Located<String>, tool: &Tool) -> Result<String, Diagnostic> {
     let text = uri.value.as_str();
-    let placeholders: Option<Vec<_>> = text
-        .split('{')
-        .skip(1)
-        .map(|rest| Some(rest.split_once('}')?.0))
-        .collect();
-    let is_uri = url::Url::parse(&text.replace(['{', '}'], "")).is_ok()
-        && !text.contains(char::is_whitespace);
-    let Some(placeholders) = placeholders.filter(|_| is_uri && !text.contains("}{")) else {
+    let placeholders = Vec::from_iter(template::names(text));
+    let filled = template::fill(text, |name| Some(name.to_owned()));
+    let is_uri = url::Url::parse(&filled).is_ok()
+        && !filled.contains(|c: char| c.is_whitespace() || c == '{');
+    if !is_uri || text.contains("}{") {
         let mistake = uri.mistake(format!("`{text}` is not a URI"));
         return Err(mistake.help("Write one such as `helpdesk://tickets/{id}`."));
-    };
+    }
     for name in &placeholders {
         check_argument(tool, name, &uri.location)?;
     }
