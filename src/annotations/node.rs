@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use serde_json::{Map, Value};
 
 use crate::diagnostic::{Diagnostic, Location, nearest};
-use crate::json::pointer_step;
 use crate::spec::load::File;
 use crate::text::truth;
+use crate::vocabulary::field_path::child_pointer;
 
 pub(super) trait Read: Sized {
     /// `None` once a mistake has been reported.
@@ -110,10 +110,7 @@ impl<'a> Node<'a> {
 
     pub(super) fn members(&self) -> impl Iterator<Item = (&'a str, Self)> {
         let members = self.value.as_object().into_iter().flatten();
-        members.map(|(key, value)| {
-            let step = pointer_step(key);
-            (key.as_str(), self.child(&step, Some(key), value))
-        })
+        members.map(|(key, value)| (key.as_str(), self.child(key, Some(key), value)))
     }
 
     pub(super) fn items(&self) -> impl Iterator<Item = Self> {
@@ -123,7 +120,7 @@ impl<'a> Node<'a> {
 
     fn child(&self, step: &str, key: Option<&'a str>, value: &'a Value) -> Self {
         Self {
-            pointer: format!("{}/{step}", self.pointer),
+            pointer: child_pointer(&self.pointer, step),
             key,
             value,
             ..*self

@@ -81,7 +81,7 @@ impl<'a> ListedTool<'a> {
     fn new(tool: &'a Tool) -> Self {
         Self {
             name: &tool.name,
-            method: &tool.method,
+            method: tool.method(),
             path: &tool.path,
             access: tool.access,
             description: &tool.description,

@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Location};
 use crate::manifest::{Changes, Detail, Effect};
 use crate::plan::{Listed, Plan};
 use crate::render::{CARGO_TOML, LOCK_FILE, RUNTIME_CRATE};
+use crate::text;
 use crate::write::{Obstacle, Step, Survey, Workspace};
 
 use super::arguments::Generate;
@@ -113,11 +114,7 @@ impl Outcome<'_> {
                 path.to_owned()
             }
         };
-        let mut lines: Vec<String> = steps.iter().take(most).map(describe).collect();
-        if steps.len() > most {
-            lines.push(format!("and {} more", steps.len() - most));
-        }
-        lines
+        text::abridged(steps.iter().map(describe), most)
     }
 
     fn where_to_read_more(&self) -> &'static str {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use crate::contract::Access;
 use crate::plan::Tool;
+use crate::text;
 
 /// As in `1 tool` and `3 tools`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -21,12 +22,10 @@ pub fn census(tools: &[Tool]) -> String {
 
 /// As in `a, b and c` or, past `most` items, `a, b and 7 more`.
 pub(super) fn some_of(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let mut named: Vec<_> = items.by_ref().take(most).map(|it| it.to_string()).collect();
-    let others = items.count();
-    named.extend((others > 0).then(|| format!("{others} more")));
+    let named = text::abridged(items, most);
+    let and = if named.len() > most { "" } else { "and " };
     match named.split_last() {
-        Some((last, before @ [_, ..])) => format!("{} and {last}", before.join(", ")),
+        Some((last, before @ [_, ..])) => format!("{} {and}{last}", before.join(", ")),
         _ => named.concat(),
     }
 }

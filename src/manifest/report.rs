@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{Changes, Effect};
+use crate::text::abridged;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -101,10 +102,8 @@ impl Changes {
 
         let room = Room::new(detail, effect);
         let line = |(subjects, texts): (&Vec<&str>, &Vec<&str>)| {
-            let (names, texts) = (
-                list(subjects, ", ", room.subjects),
-                list(texts, "; ", room.findings),
-            );
+            let names = abridged(subjects, room.subjects).join(", ");
+            let texts = abridged(texts, room.findings).join("; ");
             // Behind a long list of names, what happened to them would be hard to find.
             if subjects.len() > 2 {
                 format!("{texts}: {names}")
@@ -112,24 +111,6 @@ impl Changes {
                 format!("{names}: {texts}")
             }
         };
-        let mut lines: Vec<String> = texts.iter().take(room.lines).map(line).collect();
-        if texts.len() > room.lines {
-            lines.push(format!("and {} more", texts.len() - room.lines));
-        }
-        lines
-    }
-}
-
-/// `a, b, c`, or `a, b, and 7 more` if there are more than `most`.
-pub(super) fn list(items: &[impl AsRef<str>], separator: &str, most: usize) -> String {
-    let shown = if items.len() > most {
-        most - 1
-    } else {
-        items.len()
-    };
-    let names: Vec<&str> = items.iter().take(shown).map(AsRef::as_ref).collect();
-    match items.len() - shown {
-        0 => names.join(separator),
-        more => format!("{}{separator}and {more} more", names.join(separator)),
+        abridged(texts.iter().map(line), room.lines)
     }
 }

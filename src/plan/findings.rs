@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Tool;
 use crate::diagnostic::{Diagnostic, Location};
+use crate::text;
 
 /// A suggestion may compare every operation, so a file full of stale names gets only so many.
 const MAX_SUGGESTIONS: usize = 50;
+
+const MAX_CHOICES: usize = 12;
 
 /// A name in the annotations. Under a YAML alias, several share a location.
 type Mention = (Option<Location>, String);
@@ -113,17 +116,10 @@ impl Findings {
 
 /// A help that lists a few of the names that would do.
 pub(super) fn choices<'a>(kind: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    const MOST: usize = 12;
-    let names: Vec<_> = names.into_iter().collect();
-    let shown: Vec<_> = names
-        .iter()
-        .take(MOST)
-        .map(|name| format!("`{name}`"))
-        .collect();
-    match names.len() {
-        0 => format!("There are no {kind}."),
-        1..=MOST => format!("The {kind} are {}.", shown.join(", ")),
-        _ => format!("The {kind} include {}.", shown.join(", ")),
+    let quoted = names.into_iter().map(|name| format!("`{name}`"));
+    match text::abridged(quoted, MAX_CHOICES).join(", ").as_str() {
+        "" => format!("There are no {kind}."),
+        shown => format!("The {kind} are {shown}."),
     }
 }
 

@@ -9,6 +9,7 @@ use crate::annotations::Annotations;
 use crate::http::template;
 use crate::spec::model::{Api, Operation};
 use crate::text;
+use crate::vocabulary::sentences;
 
 /// Leaves a tool half of its name.
 pub(crate) const MAX_PREFIX_LEN: usize = 32;
@@ -62,7 +63,7 @@ pub(super) fn assign(
             .map(|about| text::plain(about, MAX_DESCRIPTION_LEN));
         Group {
             name: name.to_owned(),
-            description: text::first_sentence(&about.unwrap_or_default()).to_owned(),
+            description: sentences::first(&about.unwrap_or_default()).to_owned(),
             annotated: false,
         }
     }));

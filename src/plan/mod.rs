@@ -112,7 +112,6 @@ pub fn plan(
         .flat_map(|tool| tool.definition.full_schema.values());
     Ok(Plan {
         name,
-        title: service.title.clone(),
         version: api.version.clone(),
         service,
         groups,

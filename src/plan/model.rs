@@ -32,7 +32,6 @@ pub struct Options {
 pub struct Plan {
     /// The package and the binary.
     pub name: String,
-    pub title: String,
     /// The version that the spec states.
     pub version: String,
     pub service: Service,
@@ -67,8 +66,6 @@ pub struct Tool {
     /// The position of its operation among the API's operations.
     pub operation: usize,
     pub operation_id: Option<String>,
-    /// In upper case.
-    pub method: String,
     /// The key under the spec's `paths`, as it is written there.
     pub path: String,
     /// Unique, and of `[a-z0-9_]`. It may open with a digit or be a Rust keyword.
@@ -96,9 +93,14 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// In upper case.
+    pub fn method(&self) -> &str {
+        &self.definition.request.method
+    }
+
     /// As in `GET /tickets/{id}`.
     pub fn route(&self) -> String {
-        route(&self.method, &self.path)
+        route(self.method(), &self.path)
     }
 
     /// The path arguments whose slashes stay.
@@ -112,7 +114,7 @@ impl Tool {
     /// Whether it is a PUT that keeps the members which it leaves out.
     pub fn merges(&self) -> bool {
         let update = self.definition.update.as_ref();
-        self.method == "PUT" && update.is_some_and(|it| it.merge != Merge::Replace)
+        self.method() == "PUT" && update.is_some_and(|it| it.merge != Merge::Replace)
     }
 
     /// The name and the full schema of each argument that is no placeholder of the path.

@@ -36,10 +36,10 @@ fn source(draft: &Draft) -> Source<'_> {
     let tool = &draft.tool;
     let id = tool.operation_id.as_deref();
     Source {
-        name: own(id, &tool.method, &tool.path),
+        name: own(id, tool.method(), &tool.path),
         opens_with_class: id
             .is_some_and(|id| id.contains("Controller_") || id.contains("Controller.")),
-        method: &tool.method,
+        method: tool.method(),
         path: &tool.path,
     }
 }
@@ -54,7 +54,7 @@ fn candidates(draft: &Draft) -> impl Iterator<Item = String> + use<> {
     let (tool, group) = (&draft.tool, draft.group.as_deref());
     let own_name = prefixed(
         group,
-        &own(tool.operation_id.as_deref(), &tool.method, &tool.path),
+        &own(tool.operation_id.as_deref(), tool.method(), &tool.path),
     );
     let (route, group) = (tool.route(), draft.group.clone());
     (0_u64..).map(move |round| match round {

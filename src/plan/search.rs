@@ -30,7 +30,7 @@ pub(super) fn entry(api: &Api, tool: &Tool) -> SearchEntry {
         _ => (false, lists::reply(signature)),
     };
     // What an update returns is what it can change, even where its body is a bare patch.
-    let is_about_thing = tool.access == Access::Read || ["PUT", "PATCH"].contains(&&*tool.method);
+    let is_about_thing = tool.access == Access::Read || ["PUT", "PATCH"].contains(&tool.method());
     let arguments = Vec::from_iter(tool.arguments_beside_the_path());
     let inner_arguments = members(arguments.iter().map(|it| it.1), &api.schemas);
     let fields = members(thing.filter(|_| is_about_thing), &api.schemas);

@@ -42,7 +42,6 @@ pub(super) fn draft(
     let mut tool = Tool {
         operation: choice.position,
         operation_id: operation.id.clone(),
-        method: operation.method.clone(),
         path: operation.path.clone(),
         name: String::new(),
         group: String::new(),

@@ -11,6 +11,7 @@ use crate::contract::{Access, Variable, variable_prefix};
 use crate::diagnostic::Diagnostic;
 use crate::plan::{Plan, Tool};
 use crate::text;
+use crate::vocabulary::sentences;
 
 macro_rules! template {
     ($name:literal) => {
@@ -98,7 +99,7 @@ fn context(plan: &Plan, member: Option<&str>) -> Value {
     let tools_package = tools_package(&plan.name);
     context! {
         name => plan.name.as_str(),
-        title => plan.title.as_str(),
+        title => plan.service.title.as_str(),
         api_version => plan.version.as_str(),
         variables => Serde(&plan.service.variables),
         settings => Serde(settings(plan)),
@@ -145,6 +146,6 @@ fn row(tool: &Tool) -> Row<'_> {
         name: &tool.name,
         route: tool.route(),
         access: tool.access,
-        purpose: text::cut(text::first_sentence(description), MAX_PURPOSE_LEN),
+        purpose: text::cut(sentences::first(description), MAX_PURPOSE_LEN),
     }
 }

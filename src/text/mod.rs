@@ -3,7 +3,6 @@
 mod markup;
 
 use crate::vocabulary::sentences;
-pub use crate::vocabulary::sentences::first as first_sentence;
 
 /// Markup is read up to this many bytes for each character that is wanted, and this many more.
 const BYTES_PER_CHARACTER: usize = 16;
@@ -62,6 +61,15 @@ pub fn cut(text: &str, most: usize) -> String {
     let words = words.filter(|words| words.len() >= limit / 2);
     let kept = words.unwrap_or(kept.as_str());
     format!("{}…", kept.trim_end_matches([' ', ',', ';', ':']))
+}
+
+/// The first `max` items, then `and 7 more` for any others.
+pub fn abridged(items: impl IntoIterator<Item = impl ToString>, max: usize) -> Vec<String> {
+    let mut items = items.into_iter();
+    let mut shown = Vec::from_iter(items.by_ref().take(max).map(|it| it.to_string()));
+    let others = items.count();
+    shown.extend((others > 0).then(|| format!("and {others} more")));
+    shown
 }
 
 /// The whole characters within the first `bytes` bytes.

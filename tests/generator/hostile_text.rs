@@ -3,7 +3,7 @@
 //! The text is put into the plan itself, so that these tests do not lean on the cleaning that
 //! descriptions get earlier.
 
-use openapi2mcp::contract::{Access, Definition, Service, Variable};
+use openapi2mcp::contract::{Access, Definition, Request, Service, Variable};
 use openapi2mcp::manifest::Manifest;
 use openapi2mcp::plan::types::Types;
 use openapi2mcp::plan::{FieldType, Group, Plan, Tool, TypedField};
@@ -39,7 +39,6 @@ fn tool(name: &str, group: &str, text: &str) -> Tool {
     Tool {
         operation: 0,
         operation_id: Some(text.to_owned()),
-        method: "GET".to_owned(),
         path: format!("/{text}"),
         name: name.to_owned(),
         group: group.to_owned(),
@@ -52,7 +51,13 @@ fn tool(name: &str, group: &str, text: &str) -> Tool {
         pinned: false,
         keywords: vec![text.to_owned()],
         search: Default::default(),
-        definition: Definition::default(),
+        definition: Definition {
+            request: Request {
+                method: "GET".to_owned(),
+                ..Request::default()
+            },
+            ..Definition::default()
+        },
         input: vec![
             field(text, text, FieldType::String),
             field(name, text, FieldType::Json),
@@ -78,7 +83,6 @@ fn files(names: &[String], text: &str) -> Files {
         .flat_map(|group| names.iter().map(move |name| (name, group)));
     let plan = Plan {
         name: "shop".to_owned(),
-        title: text.to_owned(),
         version: text.to_owned(),
         service: Service {
             base_url: text.to_owned(),

@@ -6,6 +6,7 @@ use crate::contract::Access;
 use crate::curate::prose::count;
 use crate::plan::Plan;
 use crate::text;
+use crate::vocabulary::sentences;
 
 const MAX_GIST_LEN: usize = 70;
 
@@ -94,7 +95,7 @@ fn gist(candidate: &Candidate<'_>) -> String {
         .into_iter()
         .map(|markup| text::plain(markup, MAX_GIST_LEN));
     match texts.find(|text| !text.is_empty()) {
-        Some(text) => text::first_sentence(&text).to_owned(),
+        Some(text) => sentences::first(&text).to_owned(),
         None if candidate.operation.id.is_some() => candidate.tool.route(),
         None => String::new(),
     }

@@ -8,6 +8,7 @@ use crate::http::template;
 use crate::plan::{MAX_PREFIX_LEN, is_meaningful, slug};
 use crate::spec::model::{Api, Operation};
 use crate::text;
+use crate::vocabulary::sentences;
 
 const MAX_DESCRIPTION_LEN: usize = 100;
 
@@ -117,7 +118,7 @@ fn write(api: &Api, groups: &Groups) -> Yaml {
             .get(name)
             .map(|about| text::plain(about, MAX_DESCRIPTION_LEN))
             .unwrap_or_default();
-        let about = match text::first_sentence(&about).trim() {
+        let about = match sentences::first(&about).trim() {
             about if about.is_empty() || about.ends_with('…') => String::new(),
             about => format!(", description: {}", yaml::scalar(about)),
         };

@@ -87,7 +87,10 @@ fn opening(plan: &Plan) -> Yaml {
     yaml.note(0, "");
     yaml.note(
         0,
-        format!("Annotations for {}", text::cut(&plan.title, MAX_TITLE_LEN)),
+        format!(
+            "Annotations for {}",
+            text::cut(&plan.service.title, MAX_TITLE_LEN)
+        ),
     );
     yaml.note(0, "");
     yaml.note(

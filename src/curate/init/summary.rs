@@ -1,8 +1,6 @@
 //! Suggests a summary from a reply's schema: the fields that a brief of each item would keep, and
 //! all that stands around the items, such as totals and cursors.
 
-use std::collections::VecDeque;
-
 use serde_json::Value;
 
 use crate::spec::model::{Operation, Schemas};
@@ -74,17 +72,12 @@ impl<'a> Suggester<'a> {
 
     /// `None` if all of it is worth showing.
     fn item(&mut self, schema: &'a Value) -> Option<Vec<Path<'a>>> {
-        let (mut fields, mut waiting) = (Vec::new(), VecDeque::from([(Vec::new(), schema)]));
-        while let Some((parents, schema)) = waiting.pop_front() {
-            for (name, member) in schema::properties(schema, self.schemas) {
-                let path = [&parents[..], &[name]].concat();
-                if !self.is_nested(member) {
-                    fields.push(self.describe(path, member));
-                } else if path.len() < MAX_DEPTH && fields.len() + waiting.len() < MAX_CANDIDATES {
-                    waiting.push_back((path, member));
-                }
-            }
-        }
+        let mut fields = Vec::new();
+        schema::visit_fields(schema, MAX_CANDIDATES, self.schemas, |path, said| {
+            let leaf = said.first().filter(|nearest| !self.is_nested(nearest));
+            fields.extend(leaf.map(|it| self.describe(path.to_vec(), it)));
+            leaf.is_none() && path.len() < MAX_DEPTH
+        });
         if fields.len() <= MAX_FIELDS_OF_AN_ITEM {
             return None;
         }
@@ -105,9 +98,7 @@ impl<'a> Suggester<'a> {
     /// What the schema lets one expect of the data.
     fn describe(&self, path: Path<'a>, schema: &'a Value) -> Field<'a> {
         let view = View::of_elements([schema], self.schemas);
-        let ends_in = |endings: &[&str]| {
-            (path.last()).is_some_and(|name| endings.iter().any(|it| words::ends_with(name, it)))
-        };
+        let ends_in = |endings| (path.last()).is_some_and(|name| words::ends_in_any(name, endings));
         let (kind, size) = match schema::kind(schema, self.schemas) {
             _ if view.has_format(&["uri", "url", "uri-template"]) || ends_in(&["url", "href"]) => {
                 (Kind::Link, 60)
@@ -135,12 +126,8 @@ impl<'a> Suggester<'a> {
 
     /// An object that comes as its id unless it is expanded usually has no fields.
     fn is_nested(&self, schema: &Value) -> bool {
-        let mut branches = View::of([schema], self.schemas)
-            .unions()
-            .flatten()
-            .collect::<Vec<_>>()
-            .into_iter();
-        !branches.any(|branch| branch["type"] == "string")
+        let view = View::of([schema], self.schemas);
+        !view.unions().flatten().any(|it| it["type"] == "string")
             && !schema::properties(schema, self.schemas).is_empty()
     }
 

@@ -13,12 +13,12 @@ use std::fmt::Display;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::report::list;
 use super::{Manifest, ToolRecord};
 use crate::contract::{Access, Rate};
 use crate::http::without_placeholders;
 use crate::spec::model::Schemas;
 use crate::spec::schema::{Users, walk};
+use crate::text::abridged;
 
 /// The subject of the findings that concern no single tool.
 const SERVER: &str = "the server";
@@ -206,7 +206,7 @@ impl Effect {
     /// A finding that names `items` after `lead`, unless there are none.
     fn naming(self, lead: &str, items: impl IntoIterator<Item = impl Display>) -> Option<Finding> {
         let items: Vec<String> = items.into_iter().map(|item| format!("`{item}`")).collect();
-        let list = list(&items, ", ", MAX_NAMED);
+        let list = abridged(&items, MAX_NAMED).join(", ");
         (!items.is_empty()).then(|| self.saying(format!("{lead} {list}")))
     }
 }

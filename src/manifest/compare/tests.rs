@@ -270,7 +270,7 @@ fn many_changes_make_a_short_digest() {
     assert!(breaks.lines[0].contains("now offers its tools by search"));
     assert_eq!(
         widens.lines,
-        ["new write tool: t10, t11, t12, t13, t14, and 45 more"]
+        ["new write tool: t10, t11, t12, t13, t14, t15, and 44 more"]
     );
     assert_eq!(left_out.lines.last().unwrap(), "and 42 more");
     assert_eq!(changes.sections(Detail::Everything)[2].lines.len(), 50);

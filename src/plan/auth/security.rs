@@ -9,7 +9,6 @@ use crate::plan::findings::Findings;
 use crate::plan::input::arguments::Slot;
 use crate::plan::{Context, Tool};
 use crate::spec::model::{SecurityRequirement, SecurityScheme, Signature};
-use crate::vocabulary::schema::View;
 use crate::vocabulary::words;
 
 /// Each optional credential doubles an operation's alternatives, up to this many.
@@ -186,10 +185,7 @@ fn repeats_token(context: &Context<'_>, slot: &Slot<'_>, alternatives: &[Vec<Key
     if !slot.name.eq_ignore_ascii_case("token") || !keys.any(Key::is_authorization) {
         return false;
     }
-    let description = match &*slot.description {
-        "" => View::of([&*slot.schema], &context.api.schemas).description(),
-        own => own,
-    };
+    let description = slot.raw_description(&context.api.schemas);
     let says_so = ["authentication token", "auth token"]
         .iter()
         .any(|it| words::starts_with(description, it));

@@ -134,13 +134,13 @@ fn summary(tool: &Tool) -> &str {
 }
 
 fn stated_action(tool: &Tool) -> Option<Action> {
-    operations::stated_action(&tool.method, &tool.name, summary(tool))
+    operations::stated_action(tool.method(), &tool.name, summary(tool))
 }
 
 /// Whether the tool's path ends with `collection`, or one of its members, and the tool adds to it.
 fn inserts_into(tool: &Tool, route: &Route, collection: &str) -> bool {
     let rest = route.template.strip_prefix(collection);
-    match (tool.method.as_str(), rest, stated_action(tool)) {
+    match (tool.method(), rest, stated_action(tool)) {
         ("POST" | "PUT", Some("" | PLACEHOLDER), Some(Action::Create)) => true,
         ("POST", Some(""), None) => last_segment(collection).ends_with('s'),
         // To follow, join or subscribe.

@@ -55,7 +55,7 @@ pub(super) struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     pub(super) fn add(&mut self, api: &Api, tool: &'a Tool, route: &'a Route, needs: &[Need]) {
-        let is_read = tool.access == Access::Read && tool.method != "HEAD";
+        let is_read = tool.access == Access::Read && tool.method() != "HEAD";
         if !is_read || !tool.summary.as_ref().is_none_or(has_id) {
             return;
         }

@@ -30,14 +30,16 @@ struct Resource<'t> {
 
 pub(crate) fn link(api: &Api, tools: &mut [Tool]) {
     let routes: Vec<_> = (tools.iter().map(|it| route(&it.definition.request))).collect();
-    let read = (tools.iter().zip(&routes)).filter(|(tool, _)| tool.method == "GET");
+    let read = (tools.iter().zip(&routes)).filter(|(tool, _)| tool.method() == "GET");
     let read: BTreeSet<_> = read.map(|(_, route)| route).collect();
     for (tool, route) in tools.iter_mut().zip(&routes) {
         // Without a GET, a POST's path is no resource.
-        (tool.definition.update).take_if(|_| tool.method == "POST" && !read.contains(route));
+        if tool.method() == "POST" && !read.contains(route) {
+            tool.definition.update = None;
+        }
     }
     let routed = || tools.iter().zip(&routes);
-    let gets = routed().filter(|(tool, _)| tool.method == "GET" && tool.access == Access::Read);
+    let gets = routed().filter(|(tool, _)| tool.method() == "GET" && tool.access == Access::Read);
     let gets: HashMap<_, _> = gets.rev().map(|(tool, route)| (route, tool)).collect();
     let mut resources = HashMap::<_, Vec<_>>::new();
     for (tool, route) in routed().filter(|(tool, _)| tool.definition.update.is_some()) {
@@ -241,8 +243,8 @@ fn shows(tool: &Tool, route: &str, resources: &HashMap<&str, Vec<Resource<'_>>>)
     let items = |collection| named(collection).filter(|it| picks_one(&it.route));
     let own = named(collection(route)).find(|it| it.route == route);
     let is_shown = match own {
-        Some(_) => tool.method == "GET" || tool.definition.update.is_some(),
-        None => is_read || (tool.method == "POST" && !picks_one(route)),
+        Some(_) => tool.method() == "GET" || tool.definition.update.is_some(),
+        None => is_read || (tool.method() == "POST" && !picks_one(route)),
     };
     // As in `/things/search`.
     let before = route

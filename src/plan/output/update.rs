@@ -1,6 +1,6 @@
 //! How a write changes the resource at its path, and how `edit_resource` can do it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -27,7 +27,7 @@ pub(crate) fn plan(
     merges: Option<bool>,
 ) -> Option<Update> {
     let request = &tool.definition.request;
-    let updates = match tool.method.as_str() {
+    let updates = match tool.method() {
         // Many APIs update by a POST to the resource's own path.
         "POST" => http::picks_one(&request.path) && request.body.is_some(),
         method => ["PUT", "PATCH"].contains(&method),
@@ -188,20 +188,14 @@ fn is_read_only(said: &[&Value], schemas: &Schemas) -> bool {
 fn marked(
     root: &Value,
     test: fn(&[&Value], &Schemas) -> bool,
-    mut most: usize,
+    max_fields: usize,
     schemas: &Schemas,
 ) -> Vec<FieldPath> {
-    let (mut found, mut waiting) = (Vec::new(), VecDeque::from([(Vec::new(), vec![root])]));
-    while let Some((parents, said)) = waiting.pop_front().filter(|_| most > 0) {
-        for (name, said) in View::of_elements(said, schemas).properties() {
-            most = most.saturating_sub(1);
-            let path = [&parents[..], &[name]].concat();
-            if test(&said, schemas) {
-                found.push(path.into_iter().map(str::to_owned).collect());
-            } else if path.len() < MAX_DEPTH {
-                waiting.push_back((path, said));
-            }
-        }
-    }
+    let mut found = Vec::new();
+    schema::visit_fields(root, max_fields, schemas, |path, said| {
+        let is_marked = test(said, schemas);
+        found.extend(is_marked.then(|| path.iter().map(|&it| it.to_owned()).collect()));
+        !is_marked && path.len() < MAX_DEPTH
+    });
     found
 }

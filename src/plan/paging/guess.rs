@@ -19,7 +19,7 @@ pub(super) fn guess(api: &Api, tool: &Tool) -> Paging {
         return Paging::default();
     };
     let (holds, schemas) = (lists::holds(signature, &api.schemas), &api.schemas);
-    if tool.access != Access::Read && (tool.method != "POST" || matches!(holds, Holds::One)) {
+    if tool.access != Access::Read && (tool.method() != "POST" || matches!(holds, Holds::One)) {
         return Paging::default();
     }
     let arguments = arguments(api, tool);

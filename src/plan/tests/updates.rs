@@ -15,7 +15,7 @@ fn patch(kinds: &[&str], schema: &str, rules: &str) -> (Value, String) {
     let body = format!("requestBody: {{content: {{{content}}}}}");
     let spec = spec(&[("PATCH /app", &body), ("GET /app", "")], "");
     let mut tools = planned(&spec, &format!("tools: {{PATCH /app: {{{rules}}}}}")).tools;
-    tools.retain(|tool| tool.method == "PATCH");
+    tools.retain(|tool| tool.method() == "PATCH");
     let update = as_json(&tools[0].definition.update);
     let kinds = json!([update["merge"], update["edit"]["merge"]]);
     (kinds, tools.remove(0).description)

@@ -8,6 +8,7 @@ use quote::quote;
 use crate::diagnostic::Diagnostic;
 use crate::render::{escape, internal_fault};
 use crate::text;
+use crate::vocabulary::sentences;
 
 /// What a line has room for inside a literal, which stands at most three levels deep.
 const LITERAL_WIDTH: usize = 84;
@@ -82,7 +83,7 @@ pub(super) fn doc(markdown: &str) -> TokenStream {
 
 /// The first sentence, as Markdown.
 pub(super) fn doc_sentence(description: &str) -> Option<String> {
-    let sentence = text::cut(text::first_sentence(description), MAX_DOC_LEN);
+    let sentence = text::cut(sentences::first(description), MAX_DOC_LEN);
     Some(escape::markdown(&sentence)).filter(|markdown| !markdown.is_empty())
 }
 

@@ -1,6 +1,6 @@
 //! The fields of a reply, through its arrays and unions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use serde_json::Value;
 
@@ -99,6 +99,27 @@ pub fn properties<'a>(schema: &'a Value, schemas: &'a Schemas) -> Vec<(&'a str, 
     let properties = View::of_elements([schema], schemas).properties();
     let nearest = |(name, said): (_, Vec<_>)| Some((name, *said.first()?));
     properties.into_iter().filter_map(nearest).collect()
+}
+
+/// Visits the fields at any depth, the shallowest first, each with its path and all that is said
+/// about it. `visit` tells whether to look inside. No further object is opened after `max_fields`.
+pub fn visit_fields<'a>(
+    root: &'a Value,
+    max_fields: usize,
+    schemas: &'a Schemas,
+    mut visit: impl FnMut(&[&'a str], &[&'a Value]) -> bool,
+) {
+    let (mut visited, mut waiting) = (0, VecDeque::from([(Vec::new(), vec![root])]));
+    while let Some((mut path, said)) = waiting.pop_front().filter(|_| visited < max_fields) {
+        for (name, said) in View::of_elements(said, schemas).properties() {
+            visited += 1;
+            path.push(name);
+            if visit(&path, &said) {
+                waiting.push_back((path.clone(), said));
+            }
+            path.pop();
+        }
+    }
 }
 
 /// The names of the top-level fields.

@@ -26,7 +26,9 @@ use crate::vocabulary::schema::is_read_only;
 pub use crate::vocabulary::schema::{View, name, walk};
 pub use binary::{binary, binary_input, binary_part, has_binary_format};
 pub use conditions::conditions;
-pub use fields::{Lookup, field, field_names, has_field_anywhere, named_field, properties};
+pub use fields::{
+    Lookup, field, field_names, has_field_anywhere, named_field, properties, visit_fields,
+};
 pub use narrow::narrow;
 pub use object::{Properties, Property, object};
 pub use partial::partial;

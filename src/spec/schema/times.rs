@@ -1,12 +1,12 @@
 //! Finds the fields that a spec marks as Unix times.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::View;
 use super::walk::{holds_any, references};
-use super::{Types, Users};
+use super::{Types, Users, visit_fields};
 use crate::contract::UnixTime;
 use crate::spec::model::Schemas;
 
@@ -14,7 +14,7 @@ pub(super) const UNIX_TIME_FORMATS: &[&str] = &["unix-time", "unixtime", "unix-t
 
 const MAX_NAMES_IN_A_PATH: usize = 3;
 const MAX_TIMES: usize = 24;
-const MAX_OBJECTS_SEARCHED: usize = 64;
+const MAX_FIELDS_SEARCHED: usize = 1000;
 
 #[derive(Debug)]
 pub struct UnixTimes<'a> {
@@ -37,28 +37,20 @@ impl<'a> UnixTimes<'a> {
     /// The Unix times that are nearest to a reply's root.
     pub fn paths(&self, reply: &Value) -> Vec<UnixTime> {
         let mut times = Vec::new();
-        let mut waiting = VecDeque::from([(Vec::new(), vec![reply])]);
-        for _ in 0..MAX_OBJECTS_SEARCHED {
-            let Some((path, said)) = waiting.pop_front() else {
-                break;
-            };
-            if !said.iter().any(|schema| self.leads_to_one(schema)) {
-                continue;
-            }
-            for (name, said) in View::of_elements(said, self.schemas).properties() {
-                let path = [path.as_slice(), &[name.to_owned()]].concat();
-                if View::of_any(said.iter().copied(), self.schemas).has_format(UNIX_TIME_FORMATS) {
-                    times.push(UnixTime {
-                        path,
-                        milliseconds: false,
-                    });
-                } else if path.len() < MAX_NAMES_IN_A_PATH
-                    && said.iter().any(|s| self.is_worth_searching(s))
-                {
-                    waiting.push_back((path, said));
-                }
-            }
+        if !self.leads_to_one(reply) {
+            return times;
         }
+        visit_fields(reply, MAX_FIELDS_SEARCHED, self.schemas, |path, said| {
+            let view = View::of_any(said.iter().copied(), self.schemas);
+            if view.has_format(UNIX_TIME_FORMATS) {
+                times.push(UnixTime {
+                    path: path.iter().map(|&name| name.to_owned()).collect(),
+                    milliseconds: false,
+                });
+                return false;
+            }
+            path.len() < MAX_NAMES_IN_A_PATH && said.iter().any(|it| self.is_worth_searching(it))
+        });
         times.truncate(MAX_TIMES);
         times
     }

@@ -5,10 +5,10 @@ use std::{iter, ptr};
 
 use serde_json::{Value, json};
 
-use crate::json::pointer_step;
 use crate::spec::model::Schemas;
 use crate::spec::schema::View;
 use crate::spec::schema::{Argument, OWN_WORDS, Types};
+use crate::vocabulary::field_path::child_pointer;
 
 /// How many objects, arrays and unions may lie around one whose inside is still shown.
 const MAX_DEPTH: usize = 6;
@@ -38,7 +38,7 @@ struct Slot<'a> {
 impl<'a> Node<'a> {
     pub(super) fn argument(argument: &Argument<'a>, schemas: &'a Schemas) -> Self {
         let slot = Slot {
-            at: format!("/properties/{}", pointer_step(argument.name)),
+            at: child_pointer("/properties", argument.name),
             rank: usize::from(!argument.required),
             depth: 0,
             parent: None,
@@ -57,7 +57,7 @@ impl<'a> Node<'a> {
         required: bool,
         schemas: &'a Schemas,
     ) -> Self {
-        let step = format!("properties/{}", pointer_step(name));
+        let step = child_pointer("properties", name);
         let slot = Self::slot(parent, &step, if required { 1 } else { 2 });
         Self::new(slot, said, Types::ALL, schemas)
     }
