@@ -165,7 +165,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn shows_place_cause_and_remedy() {
+    fn shows_place_cause_and_help() {
         let diagnostic = Diagnostic::new("unknown key `sumary`")
             .at(Location::new("api.mcp.yaml", 7, 5))
             .suggest("sumary", ["name", "summary"]);

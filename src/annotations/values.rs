@@ -70,18 +70,16 @@ written_as!(Limit, |_| {
     "examples": ["5/min", "100/hour", "1000/day", "none"],
 });
 
-/// A whole number from `LEAST` to `MOST`.
+/// A whole number from `MIN` to `MAX`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, schemars::JsonSchema)]
 #[schemars(inline)]
-pub struct Count<const LEAST: u32, const MOST: u32>(
-    #[schemars(range(min = LEAST, max = MOST))] pub u32,
-);
+pub struct Count<const MIN: u32, const MAX: u32>(#[schemars(range(min = MIN, max = MAX))] pub u32);
 
-impl<const LEAST: u32, const MOST: u32> Read for Count<LEAST, MOST> {
+impl<const MIN: u32, const MAX: u32> Read for Count<MIN, MAX> {
     fn read(node: &Node<'_>) -> Option<Self> {
-        node.parse(&format!("a whole number from {LEAST} to {MOST}"), |text| {
+        node.parse(&format!("a whole number from {MIN} to {MAX}"), |text| {
             let count = u32::try_from(whole_number(text)?).ok()?;
-            (LEAST..=MOST).contains(&count).then_some(Self(count))
+            (MIN..=MAX).contains(&count).then_some(Self(count))
         })
     }
 }

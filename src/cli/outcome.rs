@@ -100,7 +100,7 @@ impl Outcome<'_> {
 
     fn files(&self) -> Vec<String> {
         let steps = &self.survey.steps;
-        let most = if self.arguments.verbose {
+        let max = if self.arguments.verbose {
             steps.len()
         } else {
             MAX_FILES
@@ -114,7 +114,7 @@ impl Outcome<'_> {
                 path.to_owned()
             }
         };
-        text::abridged(steps.iter().map(describe), most)
+        text::abridged(steps.iter().map(describe), max)
     }
 
     fn where_to_read_more(&self) -> &'static str {

@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 /// A run that is shorter than this shows nothing.
-const PATIENCE: Duration = Duration::from_secs(1);
+const QUIET_PERIOD: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(250);
 const WIDTH: usize = 40;
 
@@ -20,7 +20,8 @@ impl Progress {
             return Self(None);
         }
         let (sender, stages) = mpsc::channel();
-        let painter = thread::Builder::new().spawn(move || paint(&stages, io::stderr(), PATIENCE));
+        let painter =
+            thread::Builder::new().spawn(move || paint(&stages, io::stderr(), QUIET_PERIOD));
         Self(painter.ok().map(|painter| (sender, painter)))
     }
 
@@ -40,7 +41,7 @@ impl Drop for Progress {
     }
 }
 
-fn paint(stages: &Receiver<&'static str>, mut terminal: impl Write, patience: Duration) {
+fn paint(stages: &Receiver<&'static str>, mut terminal: impl Write, quiet_period: Duration) {
     let start = Instant::now();
     let (mut stage, mut has_painted) = ("", false);
     loop {
@@ -49,7 +50,7 @@ fn paint(stages: &Receiver<&'static str>, mut terminal: impl Write, patience: Du
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
-        if start.elapsed() >= patience {
+        if start.elapsed() >= quiet_period {
             let line = format!("{stage}... {} s", start.elapsed().as_secs());
             has_painted |= write!(terminal, "\r{line:WIDTH$}").is_ok();
         }
@@ -63,12 +64,12 @@ fn paint(stages: &Receiver<&'static str>, mut terminal: impl Write, patience: Du
 mod tests {
     use super::*;
 
-    fn painted(patience: Duration) -> String {
+    fn painted(quiet_period: Duration) -> String {
         let (sender, stages) = mpsc::channel();
         sender.send("Planning").unwrap();
         drop(sender);
         let mut terminal = Vec::new();
-        paint(&stages, &mut terminal, patience);
+        paint(&stages, &mut terminal, quiet_period);
         String::from_utf8(terminal).unwrap()
     }
 

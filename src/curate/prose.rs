@@ -20,10 +20,10 @@ pub fn census(tools: &[Tool]) -> String {
     format!("{tools} ({read} read, {write} write, {danger} danger)")
 }
 
-/// As in `a, b and c` or, past `most` items, `a, b and 7 more`.
-pub(super) fn some_of(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
-    let named = text::abridged(items, most);
-    let and = if named.len() > most { "" } else { "and " };
+/// As in `a, b and c` or, past `max` items, `a, b and 7 more`.
+pub(super) fn some_of(items: impl IntoIterator<Item = impl Display>, max: usize) -> String {
+    let named = text::abridged(items, max);
+    let and = if named.len() > max { "" } else { "and " };
     match named.split_last() {
         Some((last, before @ [_, ..])) => format!("{} {and}{last}", before.join(", ")),
         _ => named.concat(),

@@ -104,10 +104,10 @@ fn members<'a>(
     members.take(MAX_FIELDS).collect()
 }
 
-/// The first `most` distinct words, between spaces.
-fn joined<'a>(mut words: impl Iterator<Item = &'a str>, most: usize) -> String {
+/// The first `max` distinct words, between spaces.
+fn joined<'a>(mut words: impl Iterator<Item = &'a str>, max: usize) -> String {
     let mut distinct = IndexSet::new();
-    while distinct.len() < most
+    while distinct.len() < max
         && let Some(word) = words.next()
     {
         distinct.insert(word);

@@ -8,7 +8,7 @@ use crate::contract::Access;
 use crate::diagnostic::Location;
 use crate::spec::model::{Api, Operation};
 
-const READ_ONLY_REMEDY: &str = "`read_only` says that an operation changes nothing, so give it to \
+const READ_ONLY_HELP: &str = "`read_only` says that an operation changes nothing, so give it to \
     single operations. To serve only reads, write `allow: [\"GET /**\"]`.";
 
 /// What the annotations say about one operation.
@@ -138,7 +138,7 @@ impl<'a> Chooser<'a, '_> {
             if let Some((read_only, route)) = read_only.zip(a_change) {
                 let cause = format!("`read_only` would lift the guards of `{route}`");
                 self.findings
-                    .report(read_only.mistake(cause).help(READ_ONLY_REMEDY));
+                    .report(read_only.mistake(cause).help(READ_ONLY_HELP));
             }
         }
     }
@@ -246,7 +246,7 @@ fn check_defaults(defaults: &Rules, findings: &mut Findings) {
         (
             "read_only",
             defaults.read_only.as_ref().map(|it| &it.location),
-            READ_ONLY_REMEDY,
+            READ_ONLY_HELP,
         ),
     ];
     for (key, location, help) in particular {

@@ -20,16 +20,16 @@ pub(crate) fn snake(text: &str) -> String {
 }
 
 /// As many whole words from the start of an ASCII `name` as fit.
-pub(crate) fn head(name: &str, most: usize) -> &str {
-    match (name.get(..most), name.get(..=most)) {
+pub(crate) fn head(name: &str, max: usize) -> &str {
+    match (name.get(..max), name.get(..=max)) {
         (Some(cut), Some(longer)) => longer.rsplit_once('_').map_or(cut, |(words, _)| words),
         _ => name,
     }
 }
 
-fn tail(name: &str, most: usize) -> &str {
+fn tail(name: &str, max: usize) -> &str {
     let longer = name
-        .get(name.len().saturating_sub(most + 1)..)
+        .get(name.len().saturating_sub(max + 1)..)
         .unwrap_or_default();
     let words = longer.split_once('_').map(|(_, words)| words);
     words.or(longer.get(1..)).unwrap_or_default()

@@ -23,11 +23,11 @@ pub fn is_invisible(c: char) -> bool {
         )
 }
 
-/// One line of plain text, of at most `most` characters, cut as [`cut`] does.
-pub fn plain(markup: &str, most: usize) -> String {
-    let wanted = most.saturating_mul(BYTES_PER_CHARACTER);
+/// One line of plain text, of at most `max` characters, cut as [`cut`] does.
+pub fn plain(markup: &str, max: usize) -> String {
+    let wanted = max.saturating_mul(BYTES_PER_CHARACTER);
     let markup = start_of(markup, wanted.saturating_add(SPARE_BYTES)).trim();
-    cut(&markup::to_line(markup), most)
+    cut(&markup::to_line(markup), max)
 }
 
 /// `text` on one line, without invisible characters. Unlike [`plain`], it sees no markup.
@@ -42,9 +42,9 @@ pub fn sentence(text: &str) -> String {
     sentences::with_stop(text).into_owned()
 }
 
-/// At most `most` characters of `text`: whole sentences if it can, else whole words and `…`.
-pub fn cut(text: &str, most: usize) -> String {
-    let past_the_end = (text.len() > most).then(|| text.char_indices().nth(most));
+/// At most `max` characters of `text`: whole sentences if it can, else whole words and `…`.
+pub fn cut(text: &str, max: usize) -> String {
+    let past_the_end = (text.len() > max).then(|| text.char_indices().nth(max));
     let Some((limit, _)) = past_the_end.flatten() else {
         return text.to_owned();
     };
@@ -135,7 +135,7 @@ mod tests {
 
     #[test]
     fn cuts_at_a_sentence_or_else_at_a_word() {
-        for (text, most, expected) in [
+        for (text, max, expected) in [
             ("One. Two.", 9, "One. Two."),
             ("First one. Second one.", 15, "First one."),
             (
@@ -147,7 +147,7 @@ mod tests {
             ("abcdefgh", 4, "abc…"),
             ("abc", 0, ""),
         ] {
-            assert_eq!(cut(text, most), expected, "{text}");
+            assert_eq!(cut(text, max), expected, "{text}");
         }
     }
 
@@ -157,10 +157,10 @@ mod tests {
         #[test]
         fn any_markup_gives_a_short_visible_line(
             markup in "(<p>|</|<!--|&#27;|[<>`*\\[\\]()#.。 \n]|\\PC|.){0,60}",
-            most in 0..40usize,
+            max in 0..40usize,
         ) {
-            let text = plain(&markup, most);
-            prop_assert!(text.chars().count() <= most && !text.contains(is_invisible));
+            let text = plain(&markup, max);
+            prop_assert!(text.chars().count() <= max && !text.contains(is_invisible));
         }
     }
 }

@@ -43,7 +43,7 @@ fn descriptions_must_say_something() {
 }
 
 #[test]
-fn a_group_and_a_supplier_do_not_pass_for_a_description() {
+fn a_group_and_an_id_hint_do_not_pass_for_a_description() {
     let api = api_with([
         ("GET /pets", json!({"summary": "List the pets for sale"})),
         ("GET /pets/{id}", json!({})),

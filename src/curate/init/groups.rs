@@ -70,7 +70,7 @@ fn by_path(operations: &[&Operation]) -> Groups {
 /// The name of each segment that says what a path is about, and the path up to its end.
 fn topics(key: &str) -> impl Iterator<Item = (String, &str)> {
     /// Further segments are too particular to name a group.
-    const MOST: usize = 4;
+    const MAX_SEGMENTS: usize = 4;
     let path = template(key);
     let ends = path
         .match_indices('/')
@@ -83,7 +83,7 @@ fn topics(key: &str) -> impl Iterator<Item = (String, &str)> {
             .filter(|(_, it)| is_meaningful(it))?;
         Some((name_of(segment)?, opening))
     });
-    topics.take(MOST)
+    topics.take(MAX_SEGMENTS)
 }
 
 /// How many topics all paths open with and go on from, such as the product's name.

@@ -45,7 +45,7 @@ fn find(api: &Api, tools: &[Tool]) -> Vec<Vec<IdLookup>> {
     }
     let of_tool = |(tool, route, needs): &(&Tool, &Route, Vec<Need>)| {
         let id_source = |need: &Need| {
-            let mut found = suppliers(&sources, tool, route, need);
+            let mut found = sources_of(&sources, tool, route, need);
             found.retain(|source| source.tool != tool.name);
             let names = found.iter().map(|source| source.tool.to_owned());
             Some(IdLookup {
@@ -60,7 +60,7 @@ fn find(api: &Api, tools: &[Tool]) -> Vec<Vec<IdLookup>> {
 }
 
 /// The sources of one id, the likeliest first.
-fn suppliers<'a>(
+fn sources_of<'a>(
     sources: &'a Sources<'a>,
     tool: &Tool,
     route: &'a Route,

@@ -43,14 +43,14 @@ pub(super) struct Source<'a> {
 
 /// Sources by a scope, which is a path up to a placeholder, and by what they find.
 #[derive(Debug, Default)]
-pub(super) struct Shelves<'a>(HashMap<(&'a str, String), Vec<Source<'a>>>);
+pub(super) struct SourceIndex<'a>(HashMap<(&'a str, String), Vec<Source<'a>>>);
 
 #[derive(Debug, Default)]
 pub(super) struct Sources<'a> {
     /// Under the scope of the last id that they need.
-    pub direct: Shelves<'a>,
+    pub direct: SourceIndex<'a>,
     /// Under the scope around that: `/farms/{}/goats` also leads to the goats of `/goats/{}`.
-    pub nested: Shelves<'a>,
+    pub nested: SourceIndex<'a>,
 }
 
 impl<'a> Sources<'a> {
@@ -81,7 +81,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-impl<'a> Shelves<'a> {
+impl<'a> SourceIndex<'a> {
     fn add(&mut self, scope: &'a str, noun: &str, source: &Source<'a>) {
         let known = self.0.entry((scope, noun.to_owned())).or_default();
         if known.len() < MAX_CANDIDATES && known.iter().all(|it| it.tool != source.tool) {

@@ -28,18 +28,18 @@ fn planned(operations: &[Declared]) -> (Api, Vec<Tool>) {
     (api, tools)
 }
 
-fn suppliers(tool: &Tool) -> Vec<&str> {
+fn source_tools(tool: &Tool) -> Vec<&str> {
     let sources = tool.search.id_sources.iter();
     Vec::from_iter(sources.flat_map(|it| &it.tools).map(String::as_str))
 }
 
-/// The last operation gets this hint and these suppliers.
+/// The last operation gets this hint and these sources.
 #[track_caller]
-fn check(operations: &[Declared], hint: &str, suppliers: &[&str]) {
+fn check(operations: &[Declared], hint: &str, sources: &[&str]) {
     let tool = planned(operations).1.pop().unwrap();
     let (_, found) = tool.description.split_once("Get ").unwrap_or_default();
     assert_eq!(found, hint);
-    assert_eq!(self::suppliers(&tool), suppliers);
+    assert_eq!(source_tools(&tool), sources);
 }
 
 fn requiring(name: &str, description: &str) -> Value {
@@ -79,12 +79,8 @@ fn each_placeholder_comes_from_its_collection_the_last_first() {
         "GET /farms/{farm}/goats goats",
         "POST /farms/{farm}/goats/{goatId}:feed feed",
     ]);
-    let suppliers = ["goats", "farms", "find_farms", "own_farms"];
-    check(
-        &operations,
-        "goatId from goats, farm from farms.",
-        &suppliers,
-    );
+    let sources = ["goats", "farms", "find_farms", "own_farms"];
+    check(&operations, "goatId from goats, farm from farms.", &sources);
 }
 
 #[test]
@@ -244,7 +240,7 @@ fn a_bound_id_and_a_summary_without_ids_get_no_link() {
     tools[0].summary = Some(plan::FieldType::Object(Vec::new()));
     for mut tools in [bound, tools] {
         link(&api, &mut tools);
-        assert_eq!(suppliers(&tools[1]), [""; 0]);
+        assert_eq!(source_tools(&tools[1]), [""; 0]);
     }
 }
 

@@ -73,14 +73,14 @@ impl Chosen<'_> {
             return Map::new();
         };
         let dependencies = properties.iter().map(|slot| {
-            let most = if slot.argument == *first {
+            let max = if slot.argument == *first {
                 needed.len()
             } else {
                 MAX_DEPENDENCIES
             };
             let others = needed
                 .iter()
-                .take(most)
+                .take(max)
                 .filter(|name| **name != slot.argument);
             (slot.argument.clone(), others.cloned().collect())
         });

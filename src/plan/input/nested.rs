@@ -57,7 +57,7 @@ impl Guards<'_> {
                 .filter(|(key, _)| !slot.answers_to(&key.value));
             for (key, param) in guards {
                 if let Some(name) = self.unguarded(slot, body, key, param) {
-                    let (cause, help) = self.complaint(choice, slot, &name);
+                    let (cause, help) = self.cause_and_help(choice, slot, &name);
                     findings.report(key.mistake(cause).help(help));
                 }
             }
@@ -106,7 +106,7 @@ impl Guards<'_> {
         })
     }
 
-    fn complaint(&self, choice: &Choice<'_>, slot: &Slot<'_>, name: &str) -> (String, String) {
+    fn cause_and_help(&self, choice: &Choice<'_>, slot: &Slot<'_>, name: &str) -> (String, String) {
         let (route, argument) = (choice.route(), &slot.argument);
         let holder = match slot.location {
             Target::WholeBody => "whose body is the one argument",

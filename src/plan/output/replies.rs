@@ -11,7 +11,7 @@ use crate::spec::model::{Content, Operation, Schemas, Signature};
 use crate::spec::schema::{self, Lookup};
 use crate::vocabulary::field_path::print_names;
 
-const TRUST_REMEDY: &str = "If the API sends it all the same, end it in `?`.";
+const TRUST_HELP: &str = "If the API sends it all the same, end it in `?`.";
 
 /// A reply with more fields than this is no wrapper, and trying each would be quadratic.
 const MAX_WRAPPERS_TRIED: usize = 32;
@@ -200,7 +200,7 @@ impl<'a> Replies<'a> {
         }
         let known = known.iter().map(String::as_str);
         let mistake = mistake.help(format!(
-            "{} {TRUST_REMEDY}",
+            "{} {TRUST_HELP}",
             choices("fields there", known.clone())
         ));
         mistake.suggest(rest.first().map_or("", String::as_str), known)

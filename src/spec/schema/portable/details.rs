@@ -64,16 +64,16 @@ pub(super) fn gist(node: &Node<'_>, schemas: &Schemas) -> Option<String> {
 }
 
 pub(super) fn description(node: &Node<'_>, schemas: &Schemas) -> String {
-    let most = if node.depth == 0 {
+    let max = if node.depth == 0 {
         ARGUMENT_DESCRIPTION
     } else {
         NESTED_DESCRIPTION
     };
-    with_notes(&prose(node, most), node, schemas)
+    with_notes(&prose(node, max), node, schemas)
 }
 
-fn prose(node: &Node<'_>, most: usize) -> String {
-    let plain = text::plain(node.description, most);
+fn prose(node: &Node<'_>, max: usize) -> String {
+    let plain = text::plain(node.description, max);
     let is_pointer = |sentence: &str| POINTERS.iter().any(|start| sentence.starts_with(start));
     if !POINTERS.iter().any(|pointer| plain.contains(pointer)) {
         return plain;
