@@ -3,20 +3,12 @@
 use serde_json::Value;
 
 use crate::spec::model::{Schemas, Signature};
+use crate::vocabulary::salience::{names_a_page, names_an_identity};
 use crate::vocabulary::schema::View;
+use crate::vocabulary::words;
 
-/// Members under which APIs put the payload of any reply.
-const ENVELOPES: [&str; 9] = [
-    "_embedded",
-    "data",
-    "entries",
-    "hits",
-    "items",
-    "response",
-    "result",
-    "results",
-    "value",
-];
+/// Members under which APIs put any payload, beside those that hold a page.
+const ENVELOPES: [&str; 3] = ["embedded", "response", "result"];
 
 /// Lists that stand beside the payload of any reply.
 const REMARKS: [&str; 5] = ["errors", "links", "messages", "schemas", "warnings"];
@@ -32,7 +24,7 @@ pub(super) enum Holds<'a> {
 }
 
 pub(super) fn is_envelope(name: &str) -> bool {
-    ENVELOPES.iter().any(|it| it.eq_ignore_ascii_case(name))
+    names_a_page(name) || words::is_any(name, &ENVELOPES)
 }
 
 pub(super) fn reply(signature: &Signature) -> Option<&Value> {
@@ -59,7 +51,6 @@ fn within<'a>(schema: &'a Value, schemas: &'a Schemas, envelopes: usize) -> Hold
         Some(Holds::List(Some(name), item))
     };
     let names = || members.keys().copied();
-    let is_thing = names().any(|name| name == "id" || name == "name");
     let is_payload = |name: &&str| members.len() == 1 || is_envelope(name);
     let inner = || {
         let inner = *members.get(names().find(is_payload)?)?.first()?;
@@ -71,7 +62,10 @@ fn within<'a>(schema: &'a Value, schemas: &'a Schemas, envelopes: usize) -> Hold
             Holds::One
         }
         true => Holds::Unknown,
-        false if is_thing => Holds::One,
+        false if names().any(names_an_identity) => {
+            let page = names().filter(|it| names_a_page(it)).find_map(list);
+            page.unwrap_or(Holds::One)
+        }
         false => (names().filter(is_payload).find_map(list))
             .or_else(other)
             .or_else(inner)
@@ -97,6 +91,8 @@ mod tests {
                 "pets",
             ),
             (object(json!({"id": {}, "tags": list})), "one"),
+            (object(json!({"uuid": {}, "tags": list})), "one"),
+            (object(json!({"id": {}, "results": list})), "results"),
             (object(json!({"uptime": {}, "load": {}})), "one"),
             (json!({}), "unknown"),
         ] {

@@ -47,9 +47,10 @@ pub(super) fn entry(api: &Api, tool: &Tool) -> SearchEntry {
         .filter(|choices| choices.len() <= MAX_CHOICES_OF_ONE);
     let (_, details) = sentences::split_first(tool.own_description.as_deref().unwrap_or_default());
     let paging = &tool.definition.paging;
-    let is_stated = paging.items.is_some() || (paging.stated && paging.by != Advance::None);
+    // A link alone may be guessed of one thing, whose reply links to the next.
+    let is_paged = paging.by.argument().is_some() || (paging.stated && paging.by == Advance::Link);
     SearchEntry {
-        lists: lists || is_stated,
+        lists: lists || is_paged || paging.items.is_some(),
         details: joined(details.split(' '), MAX_DETAIL_WORDS),
         fields: joined(names.map(|(name, _)| name), MAX_FIELDS),
         choices: joined(choices.flatten(), MAX_CHOICES),
