@@ -35,14 +35,8 @@ pub(super) fn of(sign: &Sign) -> Option<(Harm, String)> {
     };
     let is_order = is_in("place submit", &sign.word) && acts_on("order").is_some();
     let own = own.or(is_order.then_some(Harm::Pays));
-    // To add an email is to add an address.
-    let is_address = sign.word.starts_with("add") && acts_on("email mail").is_some();
-    let action = if is_address {
-        Action::Update
-    } else {
-        sign.verb.action
-    };
-    (own.map(|harm| (harm, sign.word.clone()))).or_else(|| of_object(&sign.object, action))
+    let own = own.map(|harm| (harm, sign.word.clone()));
+    own.or_else(|| of_object(&sign.object, sign.verb.action))
 }
 
 /// The same for the thing that an `action` is done to.

@@ -76,11 +76,9 @@ fn sources_of<'a>(
     if inserts_into(tool, route, within) && (is_member || need.collection.is_some()) {
         // What is put into a collection is not in it yet. It may exist outside, unless it is new.
         let thing = if is_member { &member } else { &need.noun };
-        let own = sources.direct.of(thing, scope, route);
-        let is_personal = |it: &&Source| it.template == within && it.kind == Kind::OwnList;
         let mut found = sources.direct.of(thing, "", route);
         found.retain(|it| it.template != within);
-        let may_exist = !is_member || !scope.is_empty() || own.iter().any(is_personal);
+        let may_exist = !is_member || !scope.is_empty();
         return if may_exist && !(is_member && creates(tool)) {
             found
         } else {
@@ -103,10 +101,6 @@ fn sources_of<'a>(
     // `/keys` lists other keys than those of `/vault/keys/{}`.
     found.retain(|source| source.kind != Kind::List || depth(source.template) >= depth(within));
     found.sort_by_key(|source| source.template != within);
-    if !scope.is_empty() {
-        let global = sources.direct.of(&member, "", route).into_iter();
-        found.extend(global.filter(|source| source.kind == Kind::Search));
-    }
     // `/reviews/{book_id}` takes a book, but `/books/{}/notes/{comment_id}` a note.
     let named = if is_member {
         Vec::new()

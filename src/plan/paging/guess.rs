@@ -8,8 +8,6 @@ use crate::contract::{Access, Advance, FieldPath, Paging};
 use crate::plan::Tool;
 use crate::plan::lists::{self, Holds};
 use crate::spec::model::{Api, Schemas, Signature};
-use crate::spec::schema;
-use crate::vocabulary::ids;
 use crate::vocabulary::paging::{self, MAX_DEPTH, Sign};
 use crate::vocabulary::schema::View;
 use crate::vocabulary::words::{self, ends_in_any};
@@ -34,7 +32,7 @@ pub(super) fn guess(api: &Api, tool: &Tool) -> Paging {
     let leading = found.first().filter(|(role, _)| *role < Role::Skip);
     let next = next_in_reply(signature, schemas, leading.map(|(_, argument)| *argument));
     let by = match leading {
-        Some(&(role, argument)) => advance(role, argument, next.is_some(), holds, schemas),
+        Some(&(role, argument)) => advance(role, argument, next.is_some(), schemas),
         None if next.as_ref().is_some_and(|path| names_url(path)) || has_link(signature) => {
             Advance::Link
         }
@@ -54,13 +52,7 @@ pub(super) fn guess(api: &Api, tool: &Tool) -> Paging {
     }
 }
 
-fn advance(
-    role: Role,
-    argument: &Argument,
-    has_cursor: bool,
-    holds: Holds,
-    schemas: &Schemas,
-) -> Advance {
+fn advance(role: Role, argument: &Argument, has_cursor: bool, schemas: &Schemas) -> Advance {
     let stated = |keyword| number(argument, keyword, schemas).filter(|&first| first <= 1);
     // A minimum of 0 may only mean that the number is unsigned.
     let first = stated("default").or(stated("minimum").filter(|&first| first == 1));
@@ -73,19 +65,10 @@ fn advance(
         },
         Role::LastId if !has_cursor => Advance::LastId {
             argument,
-            id: vec![id_of_items(holds, schemas).to_owned()],
+            id: vec!["id".to_owned()],
         },
         _ => Advance::Cursor { argument },
     }
-}
-
-fn id_of_items<'a>(holds: Holds<'a>, schemas: &'a Schemas) -> &'a str {
-    let Holds::List(_, item) = holds else {
-        return "id";
-    };
-    let names = schema::properties(item, schemas).into_iter().map(|it| it.0);
-    let ids = names.filter(|name| ids::is_id(name));
-    ids.min_by_key(|name| *name != "id").unwrap_or("id")
 }
 
 fn number(argument: &Argument, keyword: &str, schemas: &Schemas) -> Option<u64> {
