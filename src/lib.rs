@@ -19,7 +19,6 @@ pub mod write;
 
 mod digest;
 mod http;
-mod json;
 
 #[cfg(test)]
 mod testing;

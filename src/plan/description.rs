@@ -1,7 +1,6 @@
 //! What a model reads about a tool.
 
 use super::findings::Findings;
-use super::output::update;
 use super::selection::Choice;
 use super::{MAX_DESCRIPTION_LEN, Tool, names};
 use crate::annotations::Rules;
@@ -14,12 +13,8 @@ pub(super) fn full(choice: &Choice<'_>, own: Option<&str>) -> String {
     text::cut(&(opening(choice) + &text), MAX_DESCRIPTION_LEN)
 }
 
-/// Ends the description with how a patch merges and where ids come from, which are never cut.
 pub(super) fn add_notes(tool: &mut Tool) {
-    let merging = (tool.definition.update.as_ref()).and_then(|it| update::explain(it.merge));
-    let id_hint = tool.search.id_hint();
-    let notes = Vec::from_iter(merging.into_iter().chain(id_hint.as_deref())).join(" ");
-    if !notes.is_empty() {
+    if let Some(notes) = tool.search.notes(&tool.definition) {
         let room = MAX_DESCRIPTION_LEN.saturating_sub(notes.chars().count() + ". ".len());
         let own = sentence(&text::cut(&tool.description, room));
         tool.description = format!("{own} {notes}");

@@ -9,7 +9,7 @@ const RUNTIME: &str = "contract vocabulary wording outcome secrets caller reply 
                        typed catalog config store fingerprint validation upstream response edit search \
                        idempotency limits confirm audit registry pipeline serve";
 const SERVE: &str = "stderr mcp http cli";
-const GENERATOR: &str = "contract vocabulary digest http json text diagnostic spec annotations \
+const GENERATOR: &str = "contract vocabulary digest http text diagnostic spec annotations \
                          plan manifest render write curate cli";
 
 #[test]

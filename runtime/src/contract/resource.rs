@@ -85,6 +85,25 @@ pub enum Merge {
     JsonPatch,
 }
 
+impl Merge {
+    /// What a model must know of a patch before it sends one.
+    pub(super) fn explanation(self) -> Option<&'static str> {
+        match self {
+            Self::Replace | Self::Members => None,
+            Self::MergePatch => Some(
+                "Objects in the body are merged, a list replaces the whole list, and null removes.",
+            ),
+            Self::Strategic => Some(
+                "Objects in the body are merged, and so are lists with a merge key, such as containers \
+             and env. Any other list replaces the whole list.",
+            ),
+            Self::JsonPatch => {
+                Some("The body is a JSON Patch, which changes only the paths it names.")
+            }
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct EditBody {
     pub merge: Merge,

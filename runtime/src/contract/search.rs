@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{Definition, is_default};
 
 /// What search knows of a tool beside its declaration. The texts are words between spaces.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,8 +37,16 @@ pub struct IdLookup {
 }
 
 impl SearchEntry {
-    /// The sentence that ends a description, as in `Get issue_number from list_issues.`
-    pub fn id_hint(&self) -> Option<String> {
+    /// What ends the tool's description, and is never cut: how a patch merges, and where ids come from.
+    pub fn notes(&self, tool: &Definition) -> Option<String> {
+        let merging = tool.update.as_ref().and_then(|it| it.merge.explanation());
+        let id_hint = self.id_hint();
+        let notes = Vec::from_iter(merging.into_iter().chain(id_hint.as_deref()));
+        (!notes.is_empty()).then(|| notes.join(" "))
+    }
+
+    /// As in `Get issue_number from list_issues.`
+    fn id_hint(&self) -> Option<String> {
         let hint = |source: &IdLookup| {
             let whose = if source.own { "your own " } else { "" };
             let tool = source.tools.first()?;

@@ -118,7 +118,12 @@ pub fn pointer(steps: &[Step]) -> String {
 
 /// The JSON Pointer of the member `name` of the value at `parent`.
 pub fn child_pointer(parent: &str, name: &str) -> String {
-    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
+    format!("{parent}/{}", escape(name))
+}
+
+/// A name as one step of a JSON Pointer.
+pub fn escape(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
 }
 
 /// The steps of a JSON Pointer, in which `+1`, `01` and `*` are names.

@@ -29,13 +29,17 @@ pub fn fill(text: &str, mut value_of: impl FnMut(&str) -> Option<String>) -> Str
     filled + rest
 }
 
-/// A value as it stands in text: a string without its quotes, nothing for null, and JSON for the rest.
+/// A value as it stands in a request or a prompt, where null is nothing.
 pub fn text(value: &Value) -> String {
     match value {
-        Value::String(text) => text.clone(),
         Value::Null => String::new(),
-        _ => value.to_string(),
+        _ => unquoted(value),
     }
+}
+
+/// A value's JSON, but a string without its quotes.
+pub fn unquoted(value: &Value) -> String {
+    (value.as_str()).map_or_else(|| value.to_string(), str::to_owned)
 }
 
 #[cfg(test)]

@@ -6,9 +6,9 @@ use super::{columns, page, paging, policy, section, tokens};
 use crate::contract::{Access, FailureRule, FieldPath, Shape, Source, SummaryField};
 use crate::curate::prose::some_of;
 use crate::diagnostic::Diagnostic;
-use crate::json::unquoted;
 use crate::plan::{FieldType, Listed, Plan, Tool, TypedField, slug};
 use crate::vocabulary::field_path;
+use crate::vocabulary::template::unquoted;
 
 /// The most allowed values, or fields of one kind, that a line names.
 const MAX_NAMED: usize = 8;

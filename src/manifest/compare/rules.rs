@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Effect::{Breaks, Neutral};
 use super::form::Form;
 use super::{Finding, Records};
-use crate::json::unquoted;
+use crate::vocabulary::template::unquoted;
 
 /// The keywords that bound a value, each with the bound that its absence stands for.
 const BOUNDS: [(&str, f64); 10] = [

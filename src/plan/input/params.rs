@@ -9,11 +9,11 @@ use super::arguments::{Slot, Target};
 use crate::annotations::{Located, Named, Param};
 use crate::contract::{Bound, Place, Source};
 use crate::diagnostic::Location;
-use crate::json::unquoted;
 use crate::plan::findings::Findings;
 use crate::spec::model::Schemas;
 use crate::spec::schema::{self, Types};
 use crate::text::one_line;
+use crate::vocabulary::template::unquoted;
 
 /// The arguments that `params` narrows or hides.
 pub(crate) fn restricted(params: &Named<Param>, slots: &[Slot<'_>]) -> BTreeSet<String> {

@@ -86,23 +86,6 @@ fn patch_kind(media_type: &str) -> Option<Merge> {
     kind.map(|(_, merge)| merge)
 }
 
-/// What a model must know of a patch before it sends one.
-pub(crate) fn explain(merge: Merge) -> Option<&'static str> {
-    match merge {
-        Merge::Replace | Merge::Members => None,
-        Merge::MergePatch => Some(
-            "Objects in the body are merged, a list replaces the whole list, and null removes.",
-        ),
-        Merge::Strategic => Some(
-            "Objects in the body are merged, and so are lists with a merge key, such as containers \
-             and env. Any other list replaces the whole list.",
-        ),
-        Merge::JsonPatch => {
-            Some("The body is a JSON Patch, which changes only the paths it names.")
-        }
-    }
-}
-
 /// The most exact way to send a change.
 fn edit_body(
     request: &Request,

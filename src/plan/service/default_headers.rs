@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::contract::Place;
-use crate::json::unquoted;
 use crate::plan::input::arguments::Slot;
 use crate::spec::model::{Schemas, Signature};
 use crate::spec::schema::{self, View};
+use crate::vocabulary::template::unquoted;
 use crate::vocabulary::{ids, secrets, words};
 
 /// The values to send where no argument gives one. Their arguments become optional.

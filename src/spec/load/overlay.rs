@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
-use serde_json_path::{JsonPath, NormalizedPath, PathElement};
+use serde_json_path::{JsonPath, NormalizedPath};
 
 use super::{File, Usage, yaml};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::json::{pointer_step, unquoted};
+use crate::vocabulary::field_path;
+use crate::vocabulary::template::unquoted;
 
 const ACTION_KEYS: [&str; 5] = ["target", "description", "update", "remove", "copy"];
 
@@ -113,7 +114,10 @@ impl Action<'_> {
                 .help("Quote a name that holds `/`, `-` or `$`, as in `$.paths['/orders'].get`.")
         })?;
         let found = path.query_located(root);
-        let mut pointers: Vec<_> = found.locations().map(pointer).collect();
+        let mut pointers: Vec<_> = found
+            .locations()
+            .map(NormalizedPath::to_json_pointer)
+            .collect();
         pointers.sort_unstable();
         pointers.dedup();
         if pointers.is_empty() {
@@ -124,7 +128,7 @@ impl Action<'_> {
     }
 
     fn location(&self, key: &str) -> Location {
-        let pointer = format!("/actions/{}/{}", self.index, pointer_step(key));
+        let pointer = format!("/actions/{}/{}", self.index, field_path::escape(key));
         self.overlay.location(&pointer)
     }
 
@@ -140,14 +144,6 @@ fn nesting(query: &str) -> usize {
         Some(*depth)
     });
     depths.max().unwrap_or_default()
-}
-
-fn pointer(path: &NormalizedPath<'_>) -> String {
-    let step = |element: &PathElement<'_>| match element {
-        PathElement::Name(name) => format!("/{}", pointer_step(name)),
-        PathElement::Index(index) => format!("/{index}"),
-    };
-    path.iter().map(step).collect()
 }
 
 fn merge(target: &mut Value, update: &Value) {
@@ -171,7 +167,7 @@ fn remove(root: &mut Value, pointers: &[String]) {
     for (parent, steps) in by_parent.into_iter().rev() {
         match root.pointer_mut(parent) {
             Some(Value::Object(members)) => {
-                members.retain(|key, _| !steps.contains(pointer_step(key).as_str()));
+                members.retain(|key, _| !steps.contains(field_path::escape(key).as_str()));
             }
             Some(Value::Array(items)) => {
                 let mut kept =

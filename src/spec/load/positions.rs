@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Marker, Parser};
 
-use crate::json::pointer_step;
+use crate::vocabulary::field_path;
 
 /// Lines and columns by JSON pointer.
 #[derive(Debug, Default)]
@@ -74,7 +74,7 @@ impl Open {
             Awaits::ValueAt(pointer) => (pointer.clone(), Awaits::Key),
             Awaits::Key => {
                 let key = match event {
-                    Event::Scalar { value, .. } => pointer_step(value),
+                    Event::Scalar { value, .. } => field_path::escape(value),
                     _ => String::new(),
                 };
                 let pointer = format!("{}/{key}", self.pointer);

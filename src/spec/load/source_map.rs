@@ -6,7 +6,7 @@ use super::control_chars;
 use super::positions::{Positions, ancestors};
 use crate::diagnostic::{Diagnostic, Excerpt, Location};
 use crate::http;
-use crate::json::pointer_step;
+use crate::vocabulary::field_path;
 
 /// A value of a spec.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -63,7 +63,11 @@ impl SourceMap {
         let culprit = self.culprits.get(&http::route(method, path));
         culprit.cloned().unwrap_or_else(|| Origin {
             file: String::new(),
-            pointer: format!("/paths/{}/{}", pointer_step(path), method.to_lowercase()),
+            pointer: format!(
+                "/paths/{}/{}",
+                field_path::escape(path),
+                method.to_lowercase()
+            ),
         })
     }
 }

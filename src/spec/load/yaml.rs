@@ -23,7 +23,7 @@ pub(super) fn parse(
     let disguised = control_chars::disguise(text);
     let mut reader = Reader {
         events: Parser::new_from_str(&disguised),
-        has_strays: matches!(disguised, Cow::Owned(_)),
+        has_control_chars: matches!(disguised, Cow::Owned(_)),
         at: Marker::new(0, 1, 0),
         anchors: HashMap::new(),
         usage,
@@ -52,7 +52,7 @@ fn false_space() -> Diagnostic {
 
 struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
-    has_strays: bool,
+    has_control_chars: bool,
     /// Where the next error is reported.
     at: Marker,
     anchors: HashMap<usize, Value>,
@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
             None => Err(invalid("the file ends too early")),
             Some(Ok((mut event, span))) => {
                 self.at = span.start;
-                if let (true, Event::Scalar { value, .. }) = (self.has_strays, &mut event) {
+                if let (true, Event::Scalar { value, .. }) = (self.has_control_chars, &mut event) {
                     *value = control_chars::restore(value).into();
                 }
                 Ok(event)
@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
                 value,
                 style: ScalarStyle::Plain { .. },
                 ..
-            } if self.has_strays && value.contains(control_chars::is_stray) => {
+            } if self.has_control_chars && value.contains(control_chars::is_stray) => {
                 Err(Diagnostic::new("this key holds a control character").help("Type it anew."))
             }
             Event::Scalar {

@@ -6,8 +6,8 @@ use std::ptr;
 
 use serde_json::Value;
 
-use crate::json::pointer_step;
 use crate::spec::load::{Origin, Spec};
+use crate::vocabulary::field_path;
 
 /// Identifies a value of the spec, however a reference spells its place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,7 +80,7 @@ impl Search {
                 .for_each(|(index, item): (usize, _)| self.enter(&index.to_string(), item)),
             Value::Object(members) => members
                 .iter()
-                .for_each(|(key, member)| self.enter(&pointer_step(key), member)),
+                .for_each(|(key, member)| self.enter(&field_path::escape(key), member)),
             _ => {}
         }
     }

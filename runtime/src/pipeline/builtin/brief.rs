@@ -13,12 +13,12 @@ const COMFORTABLE_BYTES: usize = 1_400;
 const MAX_RESTATEMENT_LEN: usize = 60;
 
 /// Cuts prose, the least useful first, until the whole is of a comfortable size. Says if it did.
-pub(super) fn shorten(description: &mut String, schema: &mut Value, id_hint: Option<&str>) -> bool {
+pub(super) fn shorten(description: &mut String, schema: &mut Value, notes: Option<&str>) -> bool {
     let size = |description: &str, schema: &Value| description.len() + schema.to_string().len();
     let whole = size(description, schema);
     for (kept_sentences, is_terse) in [(2, false), (1, true)] {
         if size(description, schema) > COMFORTABLE_BYTES {
-            *description = gist(description, kept_sentences, id_hint);
+            *description = gist(description, kept_sentences, notes);
         }
         if size(description, schema) > COMFORTABLE_BYTES {
             keep_headlines(schema, is_terse, false);
@@ -27,15 +27,11 @@ pub(super) fn shorten(description: &mut String, schema: &mut Value, id_hint: Opt
     size(description, schema) < whole
 }
 
-/// The first sentences, and the last if that is the one about ids.
-fn gist(description: &str, kept: usize, id_hint: Option<&str>) -> String {
-    let mut all: Vec<_> = sentences::split(description).collect();
-    if all.len() <= kept + usize::from(id_hint.is_some()) {
-        return description.to_owned();
-    }
-    all.truncate(kept);
-    all.extend(id_hint);
-    all.join(" ")
+/// The first sentences, and the `notes` that end the description.
+fn gist(description: &str, kept: usize, notes: Option<&str>) -> String {
+    let own = description.strip_suffix(notes.unwrap_or_default());
+    let first = sentences::split(own.unwrap_or(description)).take(kept);
+    Vec::from_iter(first.chain(notes)).join(" ")
 }
 
 /// Cuts descriptions to one sentence. If `is_terse`, drops those of nested members, and those that
@@ -88,7 +84,7 @@ mod tests {
 
     use super::*;
 
-    const HINT: &str = "Get id from list_things.";
+    const NOTES: &str = "A list replaces the whole list. Get id from list_things.";
 
     #[test]
     fn prose_goes_in_stages_and_the_rules_stay() {
@@ -100,8 +96,8 @@ mod tests {
                 "title": {"description": "The title of the issue."},
                 "delay": {"description": "The delay in seconds."},
             }});
-            let mut description = format!("One. Two. {prose}{HINT}");
-            let is_cut = shorten(&mut description, &mut schema, Some(HINT));
+            let mut description = format!("One. Two. {prose}{NOTES}");
+            let is_cut = shorten(&mut description, &mut schema, Some(NOTES));
             assert_eq!(schema.to_string().matches("value").count(), values);
             (is_cut, description, schema.to_string())
         };
@@ -109,13 +105,13 @@ mod tests {
 
         let (is_cut, description, schema) = shortened(40, 1);
         assert!(is_cut && schema.contains("More words"));
-        assert_eq!(description, format!("One. Two. {HINT}"));
+        assert_eq!(description, format!("One. Two. {NOTES}"));
 
         let (.., schema) = shortened(200, 1);
         assert!(!schema.contains("More words") && schema.matches("Short").count() == 2);
 
         let (_, description, schema) = shortened(200, 200);
-        assert_eq!(description, format!("One. {HINT}"));
+        assert_eq!(description, format!("One. {NOTES}"));
         assert_eq!(schema.matches("Short").count(), 1);
         assert!(schema.contains("in seconds") && !schema.contains("of the issue"));
     }

@@ -50,9 +50,10 @@ fn overview(catalog: &Catalog, tool: &Entry, may_shorten: bool) -> Success {
     let Declaration { name, access, .. } = tool.declaration;
     let mut description = tool.declaration.description.to_owned();
     let mut schema = Value::Object(tool.definition.input_schema.clone());
-    let id_hint = catalog.search_entry(&tool.declaration).id_hint();
-    let shortened =
-        may_shorten && brief::shorten(&mut description, &mut schema, id_hint.as_deref());
+    let notes = catalog
+        .search_entry(&tool.declaration)
+        .notes(&tool.definition);
+    let shortened = may_shorten && brief::shorten(&mut description, &mut schema, notes.as_deref());
     let overview = Success::new(
         json!({"name": name, "access": access, "description": description, "inputSchema": schema}),
     );

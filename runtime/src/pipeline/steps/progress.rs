@@ -16,6 +16,7 @@ use crate::outcome::{Arguments, Failure, Outcome, Success};
 use crate::pipeline::{Call, Consent};
 use crate::registry::Entry;
 use crate::store::Change;
+use crate::vocabulary::template::unquoted;
 use crate::wording::{shortened, start_of};
 
 /// The stored member that is no step: an id that a run shares with its retries.
@@ -182,8 +183,7 @@ fn id_of(step: &Call, arguments: &Arguments, result: &Value) -> String {
     if ids.is_empty() {
         ids.extend(result.get("id"));
     }
-    let text = |id: &Value| id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-    let ids: Vec<_> = ids.into_iter().map(text).collect();
+    let ids: Vec<_> = ids.into_iter().map(unquoted).collect();
     shortened(&ids.join("/"), MAX_ID_LEN).into_owned()
 }
 

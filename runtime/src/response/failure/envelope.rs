@@ -7,6 +7,7 @@ use super::{FalseSuccess, is_write};
 use crate::contract::{Definition, FailureRule};
 use crate::response::view::{Content, Member, View};
 use crate::vocabulary::outcomes::{self, Role};
+use crate::vocabulary::template::unquoted;
 use crate::vocabulary::{field_path, ids, words};
 
 /// An object with more members is data.
@@ -87,19 +88,17 @@ fn by_rule(root: &View<'_>, path: &[String], unless: &[Value]) -> Option<FalseSu
     let member = member.to_value();
     let value = field_path::get(&member, rest).filter(|it| !it.is_null())?;
     // APIs are not consistent about quoting a code.
-    let text = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-    };
     let is_good = match unless {
         [] => is_blank(&value.to_string()),
-        _ => unless.iter().any(|good| text(good) == text(value)),
+        _ => unless.iter().any(|good| unquoted(good) == unquoted(value)),
     };
     (!is_good).then(|| FalseSuccess::Envelope {
         is_certain: true,
         // Only a 4xx says that the fault is not the API's own.
-        code: text(value).parse().ok().filter(StatusCode::is_client_error),
+        code: unquoted(value)
+            .parse()
+            .ok()
+            .filter(StatusCode::is_client_error),
     })
 }
 

@@ -11,7 +11,7 @@ use crate::fingerprint::store_key;
 use crate::outcome::{Arguments, Success};
 use crate::response::lookup;
 use crate::response::view::{Content, Member, View};
-use crate::vocabulary::{ids, words};
+use crate::vocabulary::{ids, template, words};
 
 /// What may stand for an item's id, where the name of the parameter does not tell.
 const LABELS: &[&str] = &["name", "slug", "key", "login", "number"];
@@ -241,6 +241,5 @@ fn overlay(shown: &mut Value, sent: &Value) {
 
 /// The same for `7` and `"7"`.
 fn spelled(id: &Value) -> String {
-    let text = id.as_str().map_or_else(|| id.to_string(), str::to_owned);
-    store_key("", &[&text])
+    store_key("", &[&template::unquoted(id)])
 }

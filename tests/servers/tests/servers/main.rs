@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod commands;
+mod deployment;
 mod example;
 mod extensions;
 mod guards;
@@ -14,5 +15,4 @@ mod search;
 mod secrets;
 mod shaping;
 mod support;
-mod team;
 mod wire;
