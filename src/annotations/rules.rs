@@ -34,7 +34,7 @@ mapping! {
         pub params: Named<Param>,
         /// Which of the operation's bodies to send.
         pub media_type: Option<Located<String>>,
-        /// This PUT only updates: the members that it leaves out stay as they are.
+        /// Whether the members that this PUT or PATCH leaves out stay as they are.
         pub merges: Option<bool>,
         /// Where the API honours an idempotency key, or `none` to keep calls out of the ledger.
         pub idempotency: Option<Located<Idempotency>>,

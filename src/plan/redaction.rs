@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Context;
 use super::tool::Draft;
-use crate::contract::{Access, BodyArguments, Definition, Place, Redaction, Source};
+use crate::contract::{Access, BodyArguments, Definition, Place, Redaction, Request, Source};
 use crate::vocabulary::secrets::{self, SecretKind};
 use crate::vocabulary::words;
 
@@ -19,7 +19,7 @@ pub(super) fn plan(context: &Context<'_>, drafts: &mut [Draft]) -> Redaction {
         id_tokens.extend(taken.filter(|name| is_qualified_token(name)).cloned());
         needs_marked |= tool.definition.shape.redacts_all_marked;
     }
-    secrets::mark_writes_of_secrets(drafts.iter_mut().map(|it| &mut it.tool.definition));
+    note_writes_of_secrets(drafts);
     Redaction {
         id_tokens: id_tokens.into_iter().collect(),
         marked: if needs_marked {
@@ -39,6 +39,25 @@ fn note_secret_resource(Definition { request, shape, .. }: &mut Definition) {
         if !shape.redact.contains(&path) {
             shape.redact.push(path);
         }
+    }
+}
+
+/// A write to a resource whose read offers to include its secrets sends those, though nothing in it
+/// need say so.
+fn note_writes_of_secrets(drafts: &mut [Draft]) {
+    let resource = |request: &Request| {
+        let segments = request.path.split('/');
+        Vec::from_iter(segments.filter(|it| !it.is_empty() && !it.contains('{'))).join("/")
+    };
+    let offers = |request: &&Request| {
+        let mut parameters = request.parameters.iter();
+        request.body.is_none() && parameters.any(|it| secrets::asks_for_secrets(&it.name))
+    };
+    let requests = drafts.iter().map(|it| &it.tool.definition.request);
+    let holders = BTreeSet::from_iter(requests.filter(offers).map(resource));
+    for Draft { tool, .. } in drafts.iter_mut().filter(|_| !holders.is_empty()) {
+        let Definition { request, shape, .. } = &mut tool.definition;
+        shape.may_send_secrets = request.body.is_some() && holders.contains(&resource(request));
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn draft(
     let (operation, schemas) = (choice.operation, &context.api.schemas);
     let signature = operation.signature.as_ref().map_err(String::clone)?;
     let rules = choice.rules();
-    let guess = classify::guess(operation, &rules);
+    let guess = classify::guess(operation, &rules, schemas);
     let conduct = classify::judge(operation, &guess, &rules);
     classify::check(choice, &rules, findings);
     let mut input = Input::plan(context, choice, signature, &rules, conduct, findings)?;

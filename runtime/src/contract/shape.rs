@@ -44,6 +44,9 @@ pub struct Shape {
     /// The tool is about resources that are themselves secrets.
     #[serde(skip_serializing_if = "is_default")]
     pub secret_resource: bool,
+    /// Its payload may be a secret, which logs then hide. A person who confirms it must still see it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub may_send_secrets: bool,
     /// The arguments that are bound from a secret variable.
     #[serde(skip_serializing_if = "is_default")]
     pub secret_arguments: Vec<String>,

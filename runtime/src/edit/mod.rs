@@ -11,7 +11,7 @@ mod show;
 mod text;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub(crate) use guard::other_shape;
 
@@ -66,6 +66,8 @@ pub(crate) struct Plan {
     /// What the API is sent.
     pub body: Value,
     pub steps: Vec<Applied>,
+    /// The writable members that the body trusts the API to keep, as far as the model may see them.
+    pub left_out: Map<String, Value>,
 }
 
 /// One edit, as it was made.
@@ -165,7 +167,7 @@ pub(crate) fn plan(
         let (edit, old) = resolve::resolve(edit, &after, resource)?;
         guard::may_change(&edit, &after, &steps, resource, tool)?;
         let is_visible = at(&redacted_before, &edit.path) == old;
-        let operation = resolve::apply(&edit, &mut after, &mut expected, is_visible)?;
+        let operation = resolve::apply(&edit, &mut after, &mut expected, is_visible, resource)?;
         steps.push(Applied {
             place: Some(edit.path.clone()),
             edit: edit.clone(),
@@ -190,7 +192,21 @@ pub(crate) fn plan(
     if style.merge != Merge::JsonPatch {
         guard::is_complete(&body, &steps, update)?;
     }
-    Ok(Plan { after, body, steps })
+    let writable = tool
+        .writable_members()
+        .filter(|_| style.merge == Merge::Members);
+    let left_out = writable
+        .into_iter()
+        .flatten()
+        .filter(|name| body.get(name).is_none());
+    let left_out =
+        left_out.filter_map(|name| Some((name.to_owned(), resource.visible.get(name)?.clone())));
+    Ok(Plan {
+        left_out: left_out.collect(),
+        after,
+        body,
+        steps,
+    })
 }
 
 impl Plan {
@@ -198,6 +214,17 @@ impl Plan {
     /// no object.
     pub(crate) fn changed_in(&self, resource: &Value) -> Value {
         body::changed_members(resource, &self.steps)
+    }
+
+    /// The members that were left out, and of which the API's `reply` shows less than its read did.
+    pub(crate) fn erased_in(&self, reply: &Value) -> Map<String, Value> {
+        let is_erased = |name: &str| match (&self.after[name], reply.get(name)) {
+            (Value::Array(old), Some(Value::Array(new))) => new.len() < old.len(),
+            (old, new) => !is_blank(old) && new.is_some_and(is_blank),
+        };
+        let mut erased = self.left_out.clone();
+        erased.retain(|name, _| is_erased(name));
+        erased
     }
 
     /// The edits as a JSON Patch.
@@ -235,6 +262,10 @@ pub(crate) fn at<'v>(value: &'v Value, path: &[Step]) -> Option<&'v Value> {
         Step::Index(at) => value.get(at),
         _ => value.get(&*step.name()),
     })
+}
+
+fn is_blank(value: &Value) -> bool {
+    [Value::Null, json!(""), json!([]), json!({})].contains(value)
 }
 
 fn quoted(path: &[Step]) -> String {

@@ -127,6 +127,7 @@ pub(super) fn apply(
     raw: &mut Value,
     redacted: &mut Value,
     is_visible: bool,
+    resource: &Resource<'_>,
 ) -> Result<Value, Failure> {
     let (path, place) = (&edit.path[..], quoted(&edit.path));
     let is_past_end = matches!(path.last(), Some(Step::Index(_))) && at(raw, path).is_none();
@@ -139,11 +140,13 @@ pub(super) fn apply(
             let texts = text
                 .and_then(Value::as_str)
                 .zip(at(redacted, path).and_then(Value::as_str));
-            let replaced = texts
-                .filter(|_| is_visible)
-                .and_then(|(raw, shown)| text::replace_once(raw, shown, old, new));
-            let reason =
-                format!("`old` must stand exactly once in the text that is shown of {place}.");
+            let replaced = texts.filter(|_| is_visible).and_then(|(raw, shown)| {
+                text::replace_once(raw, shown, old, new)
+                    .or_else(|| text::replace_in_file(raw, shown, (old, new), resource))
+            });
+            let reason = format!(
+                "`old` must stand exactly once in the text that is shown of {place}, and leave what is hidden so."
+            );
             let (raw, shown) = replaced.ok_or_else(|| refusal(&reason))?;
             (raw.into(), shown.into())
         }

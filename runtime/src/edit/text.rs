@@ -1,6 +1,11 @@
 //! Texts of which redaction hides a part.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::Resource;
 use crate::contract::REDACTED;
+use crate::secrets::is_searched_file;
+use crate::vocabulary::template::unquoted;
 
 /// Both texts with `old` replaced, if it stands exactly once in what `shown` has of `raw`. What is
 /// hidden has no say in that, so a model cannot test guesses against it.
@@ -35,6 +40,24 @@ pub(super) fn replace_once(
         Some([before, new, rest.strip_prefix(old)?].concat())
     };
     replaced(raw, in_raw).zip(replaced(shown, in_shown))
+}
+
+/// The same within the text that `raw` is the base64 of. What is hidden in it is checked here, so
+/// the second text has no marker.
+pub(super) fn replace_in_file(
+    raw: &str,
+    shown: &str,
+    (old, new): (&str, &str),
+    resource: &Resource<'_>,
+) -> Option<(String, String)> {
+    let is_open = |_: &_| shown != REDACTED;
+    let bytes = BASE64_STANDARD.decode(raw.replace(['\r', '\n'], "")).ok();
+    let file = String::from_utf8(bytes.filter(is_open)?).ok()?;
+    let redact = |text: &str| unquoted(&(resource.redact)(&text.into()));
+    let (edited, expected) = replace_once(&file, &redact(&file), old, new)?;
+    let encoded = BASE64_STANDARD.encode(&edited);
+    let stays_hidden = || is_searched_file(&encoded) && shows_no_more(&redact(&edited), &expected);
+    (!expected.contains(REDACTED) || stays_hidden()).then(|| (encoded.clone(), encoded))
 }
 
 /// Whether `shown` has nothing but what `expected` has, in the same order.

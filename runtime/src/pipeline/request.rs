@@ -71,15 +71,18 @@ impl Request {
         Ok((request, fingerprint))
     }
 
-    /// Gives an edit its body, and holds any other update to what its caller has seen.
+    /// Gives an edit its body, and holds any write to what its caller has seen.
     pub(super) async fn meet_resource(&mut self, call: &Call) -> Result<(), Failure> {
         let subject = self.subject.as_ref();
+        // The server's own code reads whole results.
+        if call.origin.depth == 0 || call.batch.is_some() {
+            if let Some(subject) = subject.filter(|_| call.editing.is_none()) {
+                write_back::check(call, &self.arguments, subject).await?;
+            }
+            write_back::check_texts(call, &self.arguments).await?;
+        }
         let Some(editing) = &call.editing else {
-            // The server's own code reads whole results.
-            return match subject.filter(|_| call.origin.depth == 0 || call.batch.is_some()) {
-                Some(subject) => write_back::check(call, &self.arguments, subject).await,
-                None => Ok(()),
-            };
+            return Ok(());
         };
         let Edited {
             plan,
@@ -149,21 +152,32 @@ impl Request {
             judged => judged.unwrap_or(exchange.effect),
         };
         trail.reply = exchange.result.ok();
-        let outcome = editing::conclude(call, outcome, edited.zip(subject.as_ref())).await;
+        let outcome = match edited {
+            Some(plan) => {
+                Box::pin(editing::conclude(
+                    call,
+                    outcome,
+                    &plan,
+                    subject.as_ref(),
+                    trail.reply.as_ref(),
+                ))
+                .await
+            }
+            None => outcome,
+        };
         let success = permit.settle(effect, call.scrubbed(outcome)).await?;
         if extent == Extent::Shown {
             return Ok(Status::Done(success));
         }
         let success = Box::pin(hooks::after(call, success)).await?;
-        let shown = match definition.policy.background {
-            Some(_) => resource.as_ref(),
-            None => trail.reply.as_ref(),
+        let source = match definition.policy.background {
+            Some(_) => resource.as_ref().map(|(reply, subject)| (reply, subject)),
+            None => trail.reply.as_ref().zip(subject.as_ref()),
         };
         // A job's result is cut later, unless it is a resource: only here is its reply at hand.
         if call.origin.depth > 0 || (call.job.is_some() && resource.is_none()) {
             return Ok(Status::Done(success));
         }
-        let source = shown.zip(subject.as_ref());
         Ok(Status::Done(call.fit_from(success, source).await))
     }
 

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 use super::builtin::Batch;
 use super::controls::Controls;
 use super::request::Request;
-use super::{Call, Status, Trail, builtin, hooks, target};
+use super::{Call, Status, Trail, builtin, hooks, target, write_back};
 use crate::confirm;
 use crate::contract::{Access, BuiltIn};
 use crate::fingerprint::Fingerprint;
@@ -70,14 +70,16 @@ impl Task {
         }
     }
 
-    /// Applies an edit to a fresh read, and refuses any other update that would erase unseen data.
+    /// Applies an edit to a fresh read, and refuses any other write that would erase unseen data.
     pub(super) async fn check_update(&mut self, call: &Call) -> Result<(), Failure> {
+        if call.access() == Access::Read {
+            return Ok(());
+        }
         match &mut self.action {
-            Action::Request(request) if call.tool.definition.update.is_some() => {
-                Box::pin(request.meet_resource(call)).await
-            }
+            Action::Request(request) => Box::pin(request.meet_resource(call)).await,
+            Action::Custom(arguments) => Box::pin(write_back::check_texts(call, arguments)).await,
             Action::Batch(batch) => Box::pin(batch.check_updates()).await,
-            _ => Ok(()),
+            Action::BuiltIn(..) => Ok(()),
         }
     }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Call;
 use crate::contract::{Access, BodyArguments, BodyFormat, BuiltIn, Definition, Merge};
 use crate::outcome::{Arguments, ErrorCode, Failure};
-use crate::response::Subject;
+use crate::response::{Cuts, Subject};
 use crate::vocabulary::field_path::{self, Step};
 use crate::wording::shortened;
 
@@ -64,6 +64,24 @@ pub(super) async fn check(
         named(&losses)
     );
     Err(Failure::new(ErrorCode::WouldLoseData, message))
+}
+
+/// Refuses a write that holds a text as it was cut, whichever read showed that.
+pub(super) async fn check_texts(call: &Call, arguments: &Arguments) -> Result<(), Failure> {
+    let cuts = Cuts::suspected_in(call.with_edits(arguments).values());
+    if !call
+        .engine
+        .shaper
+        .has_cut(&call.origin.caller, cuts)
+        .await?
+    {
+        return Ok(());
+    }
+    Err(Failure::new(
+        ErrorCode::WouldLoseData,
+        "Nothing was sent: this holds a text up to where a result had cut it, so the rest would be \
+         lost. Get the rest with read_result, and send all of it. To only quote the text, end it at another place.",
+    ))
 }
 
 /// One path for each top-level member, so that one member's many do not crowd the others out.

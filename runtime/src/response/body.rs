@@ -30,6 +30,8 @@ pub(super) enum Body<'a> {
 
 pub(super) struct Text<'a> {
     pub text: Cow<'a, str>,
+    /// Some bytes were not valid in its encoding.
+    pub is_lossy: bool,
     label: Mime,
 }
 
@@ -59,7 +61,11 @@ impl<'a> Body<'a> {
         } else if text.trim_ascii_start().is_empty() {
             Self::Empty
         } else {
-            Self::Text(Text { text, label })
+            Self::Text(Text {
+                text,
+                is_lossy: malformed,
+                label,
+            })
         }
     }
 }

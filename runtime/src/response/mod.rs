@@ -40,7 +40,7 @@ pub(crate) use raw::{exact_json, json_of};
 use receive::{open, receive};
 pub(crate) use result_cache::LONG_LIFETIME;
 use result_cache::{Document, ResultCache};
-pub(crate) use seen::{Seen, Subject};
+pub(crate) use seen::{Cuts, Seen, Subject};
 use seen::{Shown, Sighting};
 use view::View;
 
@@ -65,6 +65,7 @@ struct Shaped {
     /// The reply behind it, if that is worth keeping.
     document: Option<Document>,
     sightings: Vec<Sighting>,
+    cuts: Cuts,
 }
 
 impl Shaper {
@@ -168,6 +169,27 @@ impl Shaper {
         Ok(self.seen.find(subject).await?)
     }
 
+    /// Whether the caller was shown any of these.
+    pub(crate) async fn has_cut(&self, caller: &Caller, cuts: Cuts) -> Result<bool, Failure> {
+        Ok(self.seen.has_any(caller, cuts).await?)
+    }
+
+    /// Keeps a value that the caller may see for `read_result`, and gives its id.
+    pub(crate) async fn keep_value(&self, value: &Value, caller: &Caller) -> String {
+        let document = Document {
+            text: value.to_string().into(),
+            syntax: Syntax::Json,
+            stage: Stage::Final,
+            definition: Arc::default(),
+            shown: 0,
+            subject: None,
+            lacks_members: false,
+        };
+        self.kept
+            .keep(caller, document, self.secrets.scrubber())
+            .await
+    }
+
     pub(crate) async fn learn(&self, subject: &Subject, values: &[(Vec<path::Step>, Value)]) {
         self.seen.learn(subject, values).await;
     }
@@ -190,8 +212,9 @@ impl Shaper {
             offset,
             shown: document.shown,
         };
+        let mut cuts = Cuts::default();
         let further = |root: View<'_>| {
-            let (success, base) = page::further(root.clone(), shape, budget, &request)?;
+            let (success, base) = page::further(root.clone(), shape, budget, &request, &mut cuts)?;
             let shown = Shown {
                 path: base
                     .get(lookup::root_path(&root).len()..)
@@ -206,6 +229,7 @@ impl Shaper {
         let outcome = document.look(self.secrets.scrubber(), further);
         let (success, sightings) = outcome.ok_or_else(result_cache::gone)??;
         self.seen.record(sightings).await;
+        self.seen.record_cuts(caller, cuts).await;
         Ok(success.with("result_id", result_id))
     }
 
@@ -235,6 +259,7 @@ impl Shaper {
                 success,
                 document: None,
                 sightings: Vec::new(),
+                cuts: Cuts::default(),
             });
         };
         let first = page::first(&root, &definition.shape, self.budget(definition), success);
@@ -256,6 +281,7 @@ impl Shaper {
             success,
             document,
             sightings: sightings.unwrap_or_default(),
+            cuts: first.cuts,
         })
     }
 
@@ -301,6 +327,7 @@ impl Shaper {
             success: first.success,
             document,
             sightings,
+            cuts: first.cuts,
         }
     }
 
@@ -309,8 +336,10 @@ impl Shaper {
             success,
             document,
             sightings,
+            cuts,
         } = shaped;
         self.seen.record(sightings).await;
+        self.seen.record_cuts(caller, cuts).await;
         let Some(document) = document else {
             return success;
         };

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::json::quoted_size;
 use super::path::{self, Step};
+use super::seen::Cuts;
 use super::truncate::{Child, ELLIPSIS, Node, Opened, PAGE_ITEMS};
 
 /// The most bytes that paths and their counts take, the catch-all `*` aside.
@@ -43,10 +44,15 @@ pub(super) struct Omission {
     pub shown: usize,
 }
 
-/// What `shown` lacks of the value at `base`, the most important first.
-pub(super) fn find(node: &Node<'_>, shown: &Value, base: &[Step]) -> Vec<Omission> {
+/// What `shown` lacks of the value at `base`, the most important first. Adds its cut texts to `cuts`.
+pub(super) fn find(
+    node: &Node<'_>,
+    shown: &Value,
+    base: &[Step],
+    cuts: &mut Cuts,
+) -> Vec<Omission> {
     let (mut counts, mut omissions) = (Counts::default(), Vec::new());
-    counts.add(node, shown);
+    counts.add(node, shown, cuts);
     counts.list(&mut base.to_vec(), None, &mut omissions);
     omissions.sort_by_key(|it| (it.loss, it.path.len()));
     omissions
@@ -66,16 +72,18 @@ struct Counts<'n> {
 }
 
 impl<'n> Counts<'n> {
-    fn add(&mut self, node: &'n Node<'_>, shown: &Value) {
+    fn add(&mut self, node: &'n Node<'_>, shown: &Value, cuts: &mut Cuts) {
         match (node.open(), shown) {
-            (Opened::Text(all), Value::String(start)) => self.add_text(all, start),
-            (Opened::Scalar(all), Value::String(start)) => self.add_text(&all.to_string(), start),
+            (Opened::Text(all), Value::String(start)) => self.add_text(all, start, cuts),
+            (Opened::Scalar(all), Value::String(start)) => {
+                self.add_text(&all.to_string(), start, cuts)
+            }
             (Opened::List(items), _) => {
                 let shown = shown.as_array().map_or(&[][..], Vec::as_slice);
                 self.items += items.total().saturating_sub(shown.len());
                 self.shown = shown.len();
                 for (item, shown) in items.iter().zip(shown) {
-                    self.in_items.get_or_insert_default().add(item, shown);
+                    self.in_items.get_or_insert_default().add(item, shown, cuts);
                 }
             }
             (Opened::Object { members, noise }, _) => {
@@ -90,27 +98,35 @@ impl<'n> Counts<'n> {
                     members
                 };
                 for (name, member) in noise.iter().chain(members) {
-                    self.add_member(name, member, shown.get(&**name));
+                    self.add_member(name, member, shown.get(&**name), cuts);
                 }
             }
             _ => {}
         }
     }
 
-    fn add_text(&mut self, all: &str, shown: &str) {
+    fn add_text(&mut self, all: &str, shown: &str, cuts: &mut Cuts) {
         if all != shown {
-            self.shown = shown
-                .strip_suffix(ELLIPSIS)
-                .unwrap_or(shown)
-                .chars()
-                .count();
+            let start = shown.strip_suffix(ELLIPSIS).unwrap_or(shown);
+            cuts.add(start);
+            self.shown = start.chars().count();
             self.characters += all.chars().count().saturating_sub(self.shown);
         }
     }
 
-    fn add_member(&mut self, name: &'n str, member: &'n Node<'_>, shown: Option<&Value>) {
+    fn add_member(
+        &mut self,
+        name: &'n str,
+        member: &'n Node<'_>,
+        shown: Option<&Value>,
+        cuts: &mut Cuts,
+    ) {
         match shown {
-            Some(shown) => self.in_members.entry(name).or_default().add(member, shown),
+            Some(shown) => self
+                .in_members
+                .entry(name)
+                .or_default()
+                .add(member, shown, cuts),
             None if self.in_members.len() >= MAX_FIELDS => self.unnamed += 1,
             None => {
                 let counts = self.in_members.entry(name).or_default();

@@ -6,6 +6,7 @@ use super::budget::Budget;
 use super::lookup;
 use super::omitted::{self, Loss, Omission};
 use super::path::{self, Step};
+use super::seen::Cuts;
 use super::truncate::{self, Detail, Exclusions, Node, Opened, PAGE_ITEMS, shorten};
 use super::view::View;
 use crate::contract::Shape;
@@ -18,6 +19,7 @@ pub(super) struct First {
     pub success: Success,
     /// How many items of the main list it showed, if the document is worth keeping.
     pub shown: Option<usize>,
+    pub cuts: Cuts,
 }
 
 /// Cuts a document to the room that the notes of `success` leave.
@@ -35,11 +37,16 @@ pub(super) fn first(root: &View<'_>, shape: &Shape, budget: Budget, mut success:
     let piece = whole.unwrap_or_else(|| truncate::fit(&node, brief_room, detail(shape, budget)));
     success.data = piece.value;
     let base = lookup::root_path(root);
-    let omissions = may_lack.then(|| omitted::find(&node, &success.data, &base));
+    let mut cuts = Cuts::default();
+    let omissions = may_lack.then(|| omitted::find(&node, &success.data, &base, &mut cuts));
     let Some(omissions) = omissions.filter(|it| !it.is_empty()) else {
         let goes_on = success.notes.contains_key("paging") || has_long_list(&success.data);
         let shown = goes_on.then_some(usize::MAX);
-        return First { success, shown };
+        return First {
+            success,
+            shown,
+            cuts,
+        };
     };
     let largest = |loss| {
         let single = omissions.iter().filter(|it| it.within.is_none());
@@ -62,6 +69,7 @@ pub(super) fn first(root: &View<'_>, shape: &Shape, budget: Budget, mut success:
     First {
         success: success.with("omitted", omitted::tally(&omissions, &base)),
         shown: Some(list.map_or(usize::MAX, |it| it.shown)),
+        cuts,
     }
 }
 
@@ -120,6 +128,7 @@ pub(super) fn further(
     shape: &Shape,
     budget: Budget,
     request: &Request<'_>,
+    cuts: &mut Cuts,
 ) -> Result<(Success, Vec<Step>), Failure> {
     let &Request { offset, shown, .. } = request;
     let (steps, wants_all) = match request.steps.split_last() {
@@ -171,7 +180,7 @@ pub(super) fn further(
         Value::Object(members) => members.len(),
         _ => 0,
     };
-    let omissions = omitted::find(&rest, &data.value, &base);
+    let omissions = omitted::find(&rest, &data.value, &base, cuts);
     let next = Some(offset + taken).filter(|next| *next < total);
     Ok((continued(data.value, &omissions, &base, next), base))
 }

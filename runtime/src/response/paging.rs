@@ -24,12 +24,6 @@ const CURSOR_ENDINGS: &[&str] = &[
     "paging token", "remaining item count", "scroll id", "sync token",
 ];
 
-/// Where a page stands. Like its signs of further pages, these may be a resource's own fields.
-#[rustfmt::skip]
-const PAGE_FIELDS: &[&str] = &[
-    "after", "before", "limit", "offset", "page", "pages", "prev", "previous", "start at",
-];
-
 /// Names that mean paging wherever there is a list.
 #[rustfmt::skip]
 const LIST_FIELDS: &[&str] = &[
@@ -174,9 +168,8 @@ impl Place {
             return words::same(name, "last evaluated key");
         }
         let leads_on = self.in_next && is_any(name, &["href", "link", "start", "uri", "url"]);
-        let is_page_field = paging::sign("", name).is_some()
-            || is_any(name, PAGE_FIELDS)
-            || (self.in_holder && words::same(name, "token"));
+        let is_page_field =
+            paging::is_position(name) || (self.in_holder && words::same(name, "token"));
         let is_on_page = !self.in_resource && (leads_on || is_page_field);
         ends_in_any(name, CURSOR_ENDINGS)
             || (self.has_list && (is_on_page || is_any(name, LIST_FIELDS)))

@@ -43,6 +43,10 @@ pub(super) fn receive<'r>(
             body::attach(&reply.body, &label, &projection.scrubber),
             None,
         ),
+        Body::Text(text) if text.is_lossy => {
+            let sentence = "Each \u{fffd} stands for bytes that are not valid text. Writing it back would lose them.";
+            (Success::default().telling(sentence), Some(text))
+        }
         Body::Text(text) => (Success::default(), Some(text)),
     };
     if !reply.complete {

@@ -36,8 +36,17 @@ pub(super) fn search(text: &[u8], search: impl FnOnce(&[u8]) -> Vec<Span>) -> Ve
 
 /// Whether a text has the marker, even in a file that a model has decoded and encoded again.
 pub(crate) fn holds_marker(text: &str) -> bool {
-    let in_file = |file: Vec<u8>| String::from_utf8_lossy(&file).contains(REDACTED);
-    text.contains(REDACTED) || decoded(text.as_bytes()).is_some_and(in_file)
+    text.contains(REDACTED) || file_in(text).is_some_and(|file| file.contains(REDACTED))
+}
+
+/// As much as is searched of the file that a text is the base64 of.
+pub(crate) fn file_in(text: &str) -> Option<String> {
+    decoded(text.as_bytes()).map(|file| String::from_utf8_lossy(&file).into_owned())
+}
+
+/// Whether the secrets in all of this base64 would be found.
+pub(crate) fn is_searched_file(text: &str) -> bool {
+    text.len() <= MAX_LEN && starts_as_text(text.as_bytes())
 }
 
 fn starts_as_text(text: &[u8]) -> bool {

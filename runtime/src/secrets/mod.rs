@@ -22,7 +22,7 @@ mod walk;
 
 use std::fmt;
 
-pub(crate) use encoded::holds_marker;
+pub(crate) use encoded::{file_in, holds_marker, is_searched_file};
 pub(crate) use known::{Scrubber, Secrets};
 pub(crate) use rules::{Rules, Secrecy};
 pub(crate) use siblings::Siblings;

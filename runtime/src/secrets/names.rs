@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::patterns::{MIN_KEY_LEN, MIN_RANDOM_LEN};
+use super::patterns::{KEY_PREFIXES, MIN_KEY_LEN, MIN_RANDOM_LEN};
 use super::spans::is_in_word;
 use crate::contract::REDACTED;
 
@@ -20,8 +20,12 @@ pub(crate) fn is_plain(name: &str) -> bool {
                 .any(|pair| pair.iter().all(u8::is_ascii_uppercase));
         is_words || part.iter().all(u8::is_ascii_digit)
     };
+    let is_numbered_key = || {
+        name.contains(|it: char| it.is_ascii_digit())
+            && KEY_PREFIXES.iter().any(|it| name.starts_with(it))
+    };
     (name.len() < MIN_KEY_LEN && name.bytes().all(is_in_word))
-        || name.split(['_', '-', '.']).all(is_plain_part)
+        || (name.split(['_', '-', '.']).all(is_plain_part) && !is_numbered_key())
 }
 
 pub(crate) fn is_hidden(name: &str) -> bool {

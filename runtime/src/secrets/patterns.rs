@@ -13,7 +13,7 @@ const MIN_KEY_BYTES: usize = 32;
 
 /// Nothing but a key starts like this. The last three are a private key's PEM in base64.
 #[rustfmt::skip]
-const KEY_PREFIXES: &[&str] = &[
+pub(super) const KEY_PREFIXES: &[&str] = &[
     "AGE-SECRET-KEY-", "AIza", "GOCSPX-", "dckr_pat_", "dop_v1_", "gho_", "ghp_", "ghr_", "ghs_",
     "ghu_", "github_pat_", "glpat-", "glrt-", "glsa_", "hvs.", "lin_api_", "pypi-AgE", "rk_live_",
     "rk_test_", "shpat_", "shpss_", "sk-ant-", "sk-proj-", "sk_live_", "sk_test_", "whsec_",
@@ -79,7 +79,7 @@ fn secret_at(text: Text<'_>, word: Span, field: &str) -> Option<Span> {
             if is_jwt(key) || is_aws_key(key) {
                 return unless_id(span);
             }
-            has_key_prefix(key).then_some(span)
+            Some(word.start + start_of_key(key)?..span.end)
         }
     }
 }
@@ -91,6 +91,15 @@ fn name_of<'a>(text: Text<'a>, start: usize, field: &'a str) -> &'a str {
         "" => field,
         name => name,
     }
+}
+
+/// In a path such as `keys.ghp_…`, a key starts after a dot.
+fn start_of_key(word: &str) -> Option<usize> {
+    if has_key_prefix(word) {
+        return Some(0);
+    }
+    let is_key = |part: &&str| is_random(part) && has_key_prefix(part);
+    word.find(word.split('.').skip(1).find(is_key)?)
 }
 
 fn has_key_prefix(word: &str) -> bool {

@@ -8,7 +8,7 @@ use super::spans::{Span, Text, hide, merged};
 use super::{Scrubber, columns, encoded, notation, patterns};
 use crate::contract::{FieldPath, Shape};
 use crate::vocabulary::secrets::{self, SecretKind};
-use crate::vocabulary::words;
+use crate::vocabulary::{paging, words};
 
 /// How much of a value is hidden.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -186,7 +186,7 @@ impl<'a> Rules<'a> {
             SecretKind::Collection => Some(Secrecy::Collection),
             SecretKind::Token => {
                 let is_id = self.0.id_tokens.iter().any(|id| words::same(name, id));
-                (!is_id && !parent.is_some_and(secrets::holds_cursors)).then_some(Secrecy::Token)
+                (!is_id && !parent.is_some_and(paging::is_pager)).then_some(Secrecy::Token)
             }
         }
     }

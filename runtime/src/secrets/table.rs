@@ -39,7 +39,10 @@ impl Header {
             let name = Node::word(cell).unwrap_or_default();
             (name.to_string(), columns::judge_heading(rules, &name))
         };
-        let is_words = cells.iter().all(|it| it.form() == Form::Word);
+        let is_heading = |cell: &_| {
+            Node::form(cell) == Form::Word && !Node::word(cell).is_some_and(|it| is_datum(&it))
+        };
+        let is_words = cells.iter().all(is_heading);
         is_words
             .then(|| Self(cells.iter().map(column).collect()))
             .filter(Self::matters)
@@ -48,6 +51,11 @@ impl Header {
     fn matters(&self) -> bool {
         (self.0.iter()).any(|(name, secrecy)| secrecy.is_secret() || secrets::is_payload(name))
     }
+}
+
+/// Such as `2.50` and `T-1`, unlike `address2`.
+fn is_datum(cell: &str) -> bool {
+    (cell.split('-')).any(|part| part.starts_with(|it: char| it.is_ascii_digit()))
 }
 
 /// A column is given as a name, or as an object that may have several, such as an id and a title.
@@ -82,10 +90,13 @@ impl Table {
         first_row: &[impl Node<'a>],
     ) -> [Self; 2] {
         let [mut first, mut rest] = [(); 2].map(|()| Self::under(beside));
-        if beside.iter().all(|it| it.0.len() != first_row.len()) {
+        let own = beside.iter().find(|it| it.0.len() == first_row.len());
+        if own.is_none() {
             rest.headers.extend(Header::in_row(rules, first_row));
-            (first.has_pairs, rest.has_pairs) = (true, true);
         }
+        let first_column = own.and_then(|it| it.0.first());
+        first.has_pairs = first_column.is_none_or(|(name, _)| secrets::is_label(name));
+        rest.has_pairs = first.has_pairs;
         [first, rest]
     }
 
@@ -96,10 +107,10 @@ impl Table {
     /// The secrecy of each cell of a row.
     pub(super) fn judge<'a>(&self, rules: Rules<'_>, cells: &[impl Node<'a>]) -> Vec<Secrecy> {
         let mut judged = vec![Secrecy::Open; cells.len()];
-        if let (true, [name, _], [_, value]) = (self.has_pairs, cells, &mut judged[..]) {
-            *value = name
-                .word()
-                .map_or(Secrecy::Open, |it| columns::judge_heading(rules, &it));
+        if let (true, [name, _], [_, value]) = (self.has_pairs, cells, &mut judged[..])
+            && name.word().is_some_and(|it| rules.labels_secret(&it))
+        {
+            *value = Secrecy::Text;
         }
         for Header(columns) in &self.headers {
             let names = columns.iter().map(|(name, _)| name.as_str());

@@ -188,6 +188,20 @@ fn arguments_are_secret_by_binding_and_by_their_resource() {
 }
 
 #[test]
+fn a_payload_that_only_may_be_secret_is_hidden_in_the_log_and_shown_to_a_person() {
+    let shape = Shape {
+        may_send_secrets: true,
+        ..Shape::default()
+    };
+    let given = arguments(json!({"content": "reboot"}));
+    assert_eq!(
+        redact_arguments(&shape, &given, &Secrets::default())["content"],
+        REDACTED
+    );
+    assert_eq!(redact_for_preview(&shape, &given), given);
+}
+
+#[test]
 fn a_preview_hides_no_command_in_base64_and_no_cell() {
     let script = |secret| json!({"rows": [["password"], ["reboot"]], "file": format!("UEFTU1dPUkQ9{secret}OyByZWJvb3Q=")});
     let shown = redact_for_preview(&Shape::default(), &arguments(script("YWJj")));

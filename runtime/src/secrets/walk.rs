@@ -49,7 +49,8 @@ impl<'a> Walk<'a> {
         let members = Vec::from_iter(arguments.iter().map(|(name, it)| (name.into(), it)));
         let mut siblings = self.siblings(&members);
         // Arguments come in no envelope, so their `data` is the secret's own.
-        siblings.is_secret |= self.shape.secret_resource;
+        siblings.is_secret |=
+            self.shape.secret_resource || (self.shape.may_send_secrets && self.heeds_labels());
         let mut shown = self.members(&members, self.rules.root(), siblings, &Legend::Silent);
         for name in &self.shape.secret_arguments {
             if let Some(value) = arguments.get(name) {

@@ -26,6 +26,11 @@ pub fn is_record_id(name: &str) -> bool {
     owner.is_some_and(|owner| !words::ends_in_any(owner, CALLS))
 }
 
+/// Whether it is as likely the caller's id, or that of an argument, which an error repeats.
+pub fn may_be_echo(name: &str) -> bool {
+    words::ends_in_any(name, &["gid", "pk", "uid"])
+}
+
 pub fn is_call_id(name: &str) -> bool {
     owner(name).is_some_and(|owner| words::ends_in_any(owner, CALLS))
 }

@@ -64,19 +64,32 @@ const TOTAL_PAGES: &[&str] = &[
     "nb pages", "num pages", "total pages", "x total pages", "x wp total pages",
 ];
 
-/// Objects that are about nothing but paging, so that a `token` in one is a cursor.
 #[rustfmt::skip]
-const PAGERS: &[&str] = &["cursor", "cursors", "page", "page info", "pager", "pagination", "paging"];
-
-/// Objects that hold such fields.
-#[rustfmt::skip]
-const HOLDERS: &[&str] = &[
-    "cursor", "cursors", "links", "meta", "metadata", "next", "next page", "page", "page info",
-    "pager", "pages", "pagination", "paging", "response metadata",
+const POSITIONS: &[&str] = &[
+    "after", "before", "exclusive start key", "limit", "offset", "page", "pages", "prev",
+    "previous", "start at", "start key",
 ];
 
+/// Objects that are about nothing but paging, so that a `token` in one is a cursor.
+#[rustfmt::skip]
+const PAGERS: &[&str] = &[
+    "cursor", "cursors", "next", "next page", "page", "page info", "pager", "pagination", "paging",
+];
+
+/// Objects that hold such fields.
+const HOLDERS: &[&str] = &["links", "meta", "metadata", "pages", "response metadata"];
+
+pub fn is_pager(name: &str) -> bool {
+    is_any(name, PAGERS)
+}
+
+/// Whether it may say where a page stands, or lead to another.
+pub fn is_position(name: &str) -> bool {
+    is_any(name, POSITIONS) || sign("", name).is_some()
+}
+
 pub fn is_holder(name: &str) -> bool {
-    is_any(name, HOLDERS)
+    is_pager(name) || is_any(name, HOLDERS)
 }
 
 pub fn is_backwards(name: &str) -> bool {
@@ -114,7 +127,7 @@ pub fn sign(parent: &str, name: &str) -> Option<Sign> {
         Some(Sign::HasMore)
     } else if leads_on() {
         Some(Sign::Next)
-    } else if ends_in_any(name, CURSORS) || words::same(name, "token") && is_any(parent, PAGERS) {
+    } else if ends_in_any(name, CURSORS) || words::same(name, "token") && is_pager(parent) {
         Some(Sign::Cursor)
     } else if is_any(name, &["is last", "is last page", "last", "last page"]) {
         Some(Sign::IsLast)

@@ -6,7 +6,6 @@
 
 use super::paging;
 use super::words::{self, ends_in_any, is_any};
-use crate::contract::Definition;
 
 /// What a name says that its value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -183,11 +182,6 @@ pub fn is_identifier(name: &str) -> bool {
         || (strip_letters(name, "token").is_some() && kind(name).is_none())
 }
 
-/// Whether a `token` in a field of this name is a cursor.
-pub fn holds_cursors(name: &str) -> bool {
-    paging::sign(name, "token").is_some()
-}
-
 /// Whether a token is the symbol or the address of a coin: `USDC`, `stETH`, `0x6b17…`.
 pub fn is_coin(token: &str) -> bool {
     let capitals = token.trim_start_matches(|it: char| it.is_ascii_lowercase());
@@ -261,28 +255,16 @@ pub fn is_lone_row(name: &str) -> bool {
 
 /// Whether a field holds something to be sent back as it is, whatever it would decode to.
 pub fn is_opaque(name: &str) -> bool {
-    is_identifier(name) || words::ends_with(name, "token") || paging::is_cursor(name)
+    is_identifier(name)
+        || words::ends_with(name, "token")
+        || paging::is_cursor(name)
+        || paging::is_position(name)
 }
 
-/// Marks the writes to a resource whose read offers to include its secrets. What such a write sends
-/// is those secrets, though nothing in it need say so.
-pub fn mark_writes_of_secrets<'a>(tools: impl Iterator<Item = &'a mut Definition>) {
-    fn resource(tool: &Definition) -> String {
-        let segments = tool.request.path.split('/');
-        Vec::from_iter(segments.filter(|it| !it.is_empty() && !it.contains('{'))).join("/")
-    }
-    let (writes, reads): (Vec<_>, Vec<_>) = tools.partition(|it| it.request.body.is_some());
-    let offers = |name: &str| {
-        words::strip_any(name, &["secret", "secrets", "secret values"])
-            .is_some_and(|verb| is_any(verb, &["include", "reveal", "show", "with"]))
-    };
-    let holders = reads
-        .iter()
-        .filter(|it| it.request.parameters.iter().any(|it| offers(&it.name)));
-    let holders = Vec::from_iter(holders.map(|it| resource(it)));
-    for write in writes {
-        write.shape.secret_resource |= !holders.is_empty() && holders.contains(&resource(write));
-    }
+/// Whether a parameter asks a read for secrets that it otherwise leaves out.
+pub fn asks_for_secrets(name: &str) -> bool {
+    words::strip_any(name, &["secret", "secrets", "secret values"])
+        .is_some_and(|verb| is_any(verb, &["include", "reveal", "show", "with"]))
 }
 
 /// Whether a segment of a URL's path names resources that are secrets.
@@ -388,8 +370,6 @@ fn strip_letters<'a>(name: &'a str, ending: &str) -> Option<&'a str> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[track_caller]
@@ -434,35 +414,6 @@ mod tests {
         for name in ["X-Author", "PASSENGER", "KEYBOARD", "X-Api-Version"] {
             assert!(!is_secret_setting(name), "{name}");
         }
-    }
-
-    #[test]
-    fn a_write_sends_secrets_if_its_read_offers_to_include_them() {
-        let tool = |path, parameter| -> Definition {
-            let mut request = json!({"method": "GET", "path": path});
-            match parameter {
-                "" => {
-                    request["body"] =
-                        json!({"media_type": "x", "format": "json", "arguments": {"whole": "body"}})
-                }
-                name => {
-                    request["parameters"] =
-                        json!([{"argument": name, "name": name, "place": "query"}])
-                }
-            }
-            serde_json::from_value(json!({"request": request})).unwrap()
-        };
-        let mut tools = [
-            tool("/blocks/", ""),
-            tool("/blocks/{id}", ""),
-            tool("/blocks/{id}", "include_secrets"),
-            tool("/blocks/filter", ""),
-            tool("/apps", ""),
-            tool("/apps", "client_secret"),
-        ];
-        mark_writes_of_secrets(tools.iter_mut());
-        let marked = tools.map(|it| it.shape.secret_resource);
-        assert_eq!(marked, [true, true, false, false, false, false]);
     }
 
     #[test]

@@ -30,6 +30,8 @@ pub enum Ground {
     Method,
     Status(&'static str),
     Word(Source, String),
+    /// A property of the body.
+    Property(String),
 }
 
 /// Where words stand, from the most telling to the least.
@@ -76,6 +78,7 @@ impl fmt::Display for Ground {
         let (source, word) = match self {
             Self::Method => return formatter.write_str("its method"),
             Self::Status(status) => return write!(formatter, "its {status} reply"),
+            Self::Property(name) => return write!(formatter, "`{name}` in its body"),
             Self::Word(source, word) => (source, word),
         };
         let source = match source {

@@ -1,8 +1,12 @@
 //! What makes a change dangerous: its verb, or what that acts on.
 
+use super::guess::Ground;
 use super::phrase::is_in;
 use super::signs::Sign;
+use crate::spec::model::{Operation, Schemas};
+use crate::vocabulary::schema::View;
 use crate::vocabulary::verbs::{Action, Harm};
+use crate::vocabulary::words;
 
 /// To make, confirm or release one of these moves money.
 const PAYMENTS: &str = "bet charge checkout deposit disbursement donation payment paymentintent \
@@ -16,6 +20,12 @@ const RUNS: &str = "command deployment exec execution invocation";
 const RIGHTS: &str = "acl admin administrator apikey collaborator credential grant mfa ownership \
     passphrase passwd password permission privilege pwd role secret token accesskey sshkey \
     iampolicy accesspolicy roleassignment rolebinding rolemapping";
+
+#[rustfmt::skip]
+const ADMIN_FLAGS: &[&str] = &[
+    "admin", "is admin", "is administrator", "is superuser", "site admin", "super admin",
+    "superuser",
+];
 
 /// Taking one of these off a thing destroys nothing that could not be put back.
 const MARKS: &str = "assignee bookmark favorite favourite filter flag follower label like pin \
@@ -53,6 +63,17 @@ pub(super) fn of_object(object: &[String], action: Action) -> Option<(Harm, Stri
     ];
     let mut kinds = kinds.into_iter().filter(|(.., applies)| *applies);
     kinds.find_map(|(harm, list, _)| Some((harm, head_in(list, object)?)))
+}
+
+/// A write that can make somebody an administrator grants rights, whatever it is called.
+pub(super) fn in_body(operation: &Operation, schemas: &Schemas) -> Option<(Harm, Ground)> {
+    let body = operation.signature.as_ref().ok()?.body_schemas().next()?;
+    let properties = View::of([body], schemas).properties();
+    let (name, _) = properties.into_iter().find(|(name, said)| {
+        let view = || View::of(said.iter().copied(), schemas);
+        words::is_any(name, ADMIN_FLAGS) && !view().says("readOnly")
+    })?;
+    Some((Harm::Grants, Ground::Property(name.to_owned())))
 }
 
 /// As in `removeLabel` and `unstar`. To delete a tag may be to destroy it.

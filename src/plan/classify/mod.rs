@@ -13,7 +13,7 @@ use super::findings::Findings;
 use super::selection::Choice;
 use crate::annotations::{Danger, Rules};
 use crate::contract::Access;
-use crate::spec::model::Operation;
+use crate::spec::model::{Operation, Schemas};
 
 pub use guess::{Conclusion, Guess};
 
@@ -39,8 +39,12 @@ pub(super) enum Kind {
     UncertainWrite,
 }
 
-pub(super) fn guess(operation: &Operation, rules: &Rules) -> Guess {
-    evidence::weigh(operation, rules.name.as_ref().map(|it| it.value.as_str()))
+pub(super) fn guess(operation: &Operation, rules: &Rules, schemas: &Schemas) -> Guess {
+    let mut guess = evidence::weigh(operation, rules.name.as_ref().map(|it| it.value.as_str()));
+    if guess.danger.is_none() && guess.conclusion == Conclusion::Changes {
+        guess.danger = harm::in_body(operation, schemas);
+    }
+    guess
 }
 
 pub(super) fn judge(operation: &Operation, guess: &Guess, rules: &Rules) -> Conduct {
@@ -75,7 +79,7 @@ pub(super) fn judge(operation: &Operation, guess: &Guess, rules: &Rules) -> Cond
 
 /// Whether an operation's method or words rule out that it only reads.
 pub(super) fn seems_to_change(operation: &Operation) -> bool {
-    let guess = guess(operation, &Rules::default());
+    let guess = evidence::weigh(operation, None);
     let by_method = operation.method != "POST";
     guess.conclusion != Conclusion::Reads
         && (by_method || guess.has_verb_of_change || guess.danger.is_some())

@@ -1,4 +1,5 @@
 use super::*;
+use crate::contract::Access;
 use crate::contract::Access::Read;
 use crate::contract::Repetition;
 
@@ -241,5 +242,18 @@ fn a_202_runs_in_the_background_unless_told_otherwise() {
     for (operation, rules, wanted) in cases {
         let policy = only_tool("POST /a", operation, rules).definition.policy;
         assert_eq!(as_json(policy.background), wanted);
+    }
+}
+
+#[test]
+fn a_write_that_can_make_an_administrator_is_dangerous() {
+    for (property, access) in [
+        ("is_admin: {}", Access::Danger),
+        ("is_admin: {readOnly: true}", Access::Write),
+        ("admin_note: {}", Access::Write),
+    ] {
+        let schema = format!("{{schema: {{properties: {{{property}}}}}}}");
+        let body = format!("requestBody: {{content: {{application/json: {schema}}}}}");
+        assert_eq!(only_tool("PATCH /users/{id}", &body, "").access, access);
     }
 }

@@ -154,6 +154,29 @@ fn routes_and_bindings_make_secrets() {
 }
 
 #[test]
+fn a_write_may_send_secrets_if_its_read_offers_to_include_them() {
+    let write = "requestBody: {content: {application/json: {}}}";
+    let operations = [
+        ("POST /blocks/", write),
+        (
+            "GET /blocks/{id}",
+            "parameters: [{name: include_secrets, in: query}]",
+        ),
+        ("POST /apps", write),
+        (
+            "GET /apps",
+            "parameters: [{name: client_secret, in: query}]",
+        ),
+    ];
+    let tools = planned(&spec(&operations, ""), "").tools.into_iter();
+    let senders = tools.filter(|it| it.definition.shape.may_send_secrets);
+    assert_eq!(
+        Vec::from_iter(senders.map(|it| it.route())),
+        ["POST /blocks/"]
+    );
+}
+
+#[test]
 fn redacts_what_the_spec_or_the_annotations_call_secret() {
     let redacted = |id, rules| as_json(with_rules(id, rules).definition.shape.redact);
     assert_eq!(

@@ -29,7 +29,7 @@ pub(super) fn parse(text: &str) -> Option<Value> {
             let pointer = reference.strip_prefix('#').unwrap_or_default();
             match deferred_part(pointer) {
                 Some(part) if part == EXAMPLES || known.contains(part) => {}
-                Some(part) if unread.contains_key(part) => {
+                Some(part) if unread.contains_key(part) && !part.contains('%') => {
                     wanted.extend(unread.remove_entry(part));
                     known.insert(part.to_owned());
                 }

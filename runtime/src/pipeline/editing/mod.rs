@@ -2,6 +2,7 @@
 //! makes from a fresh read. So all the guards of that tool hold, and those of the read.
 
 mod checks;
+mod conclusion;
 mod tool;
 
 use std::borrow::Cow;
@@ -12,17 +13,20 @@ use http::header::ETAG;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(super) use conclusion::conclude;
+
 use super::offload::{MAX_INLINE_BYTES, offload};
 use super::request::Request;
-use super::{Call, Consent, Question, Task, hooks, target, write_back};
+use super::{Call, Consent, Question, Task, target, write_back};
 use crate::contract::BuiltIn;
 use crate::edit::{self, Edit, Plan, Resource};
 use crate::fingerprint::store_key;
-use crate::outcome::{Arguments, ErrorCode, Failure, Outcome, Success};
+use crate::outcome::{Arguments, ErrorCode, Failure, Success};
 use crate::registry::Entry;
 use crate::reply::Reply;
 use crate::response::{self, Subject};
 use crate::store::Change;
+use crate::vocabulary::template::unquoted;
 
 /// An edit holds several copies of its resource, at up to a hundred times its size in all.
 const MAX_RESOURCE_MEBIBYTES: usize = 8;
@@ -104,7 +108,16 @@ impl Editing {
         let (editing, call, arguments) = (Arc::clone(self), call.clone(), arguments.clone());
         let (is_heavy, subject) = (reply.body.len() > MAX_INLINE_BYTES, subject.cloned());
         let planning = async move {
-            (editing.plan(&call, &arguments, subject.as_ref(), (shown, reply))).await
+            let planned = editing.plan(&call, &arguments, subject.as_ref(), (shown, reply));
+            planned.await.map_err(|mut failure| {
+                // It may quote a path of the raw resource, in which a name can be a secret.
+                let message = call
+                    .engine
+                    .shaper
+                    .redact(&failure.message.into(), &editing.reader.definition);
+                failure.message = unquoted(&message);
+                failure
+            })
         };
         if is_heavy {
             offload(planning).await?
@@ -184,33 +197,6 @@ impl Editing {
         }
         Ok((shown, reply))
     }
-}
-
-/// Notes what a successful edit has set. Of a failure, drops what could repeat a part of the body
-/// that only the read knows to leave out.
-pub(super) async fn conclude(
-    call: &Call,
-    mut outcome: Outcome,
-    edited: Option<(Plan, &Subject)>,
-) -> Outcome {
-    let (Some(editing), Some((plan, subject))) = (&call.editing, edited) else {
-        return outcome;
-    };
-    let reader = Call::new(
-        &call.engine,
-        call.origin.clone(),
-        Arc::clone(&editing.reader),
-    );
-    match &mut outcome {
-        Ok(_) => Box::pin(call.engine.shaper.learn(subject, &plan.known_values())).await,
-        Err(failure)
-            if reader.tool.definition.shape.summary.is_some() || hooks::has_after(&reader) =>
-        {
-            failure.details.shift_remove("details");
-        }
-        Err(_) => {}
-    }
-    outcome
 }
 
 /// Remembers the old values that an open question shows.

@@ -33,8 +33,8 @@ const TIME_TO_APPEAR: Duration = Duration::from_secs(10);
 /// What came of a request, once any job that it began has ended.
 pub(in crate::pipeline) struct Ended {
     pub outcome: Outcome,
-    /// The reply behind it, if that shows the resource and not the job.
-    pub resource: Option<Reply>,
+    /// The reply behind it, if that may show a resource.
+    pub resource: Option<(Reply, Subject)>,
 }
 
 impl From<Outcome> for Ended {
@@ -64,7 +64,7 @@ pub(in crate::pipeline) async fn outcome_of(
             let accepted = shaped(call, reply, definition, None).await.outcome;
             Some(accepted.map(|it| it.telling(ACCEPTED)).into())
         }
-        None => Some(shaped(call, reply, definition, subject).await),
+        None => Some(shaped(call, reply, definition, subject.cloned()).await),
     }
 }
 
@@ -72,12 +72,14 @@ async fn shaped(
     call: &Call,
     reply: &Reply,
     definition: &Arc<Definition>,
-    subject: Option<&Subject>,
+    subject: Option<Subject>,
 ) -> Ended {
     let extent = call.extent(reply, true, !call.secrets.is_empty());
     Ended {
-        outcome: call.shape(reply, definition, extent, subject).await,
-        resource: subject.map(|_| reply.clone()),
+        outcome: call
+            .shape(reply, definition, extent, subject.as_ref())
+            .await,
+        resource: subject.map(|it| (reply.clone(), it)),
     }
 }
 
@@ -114,13 +116,16 @@ pub(super) async fn follow(
                 let is_report = reply.status.is_success();
                 // What a large report leaves out would be kept, and crowd out the caller's results.
                 let is_large = is_report && reply.body.len() > MAX_RECORDED_BYTES;
-                // A read that has to wait ends in what it asked for.
-                let is_resource = verdict == Verdict::Done
-                    && call.access() == Access::Read
-                    && matches!(watch.target, Target::Location(_));
+                // A read that has to wait ends in what it asked for. Other jobs only may.
+                let is_read = verdict == Verdict::Done && call.access() == Access::Read;
+                let subject_of_poll = match (&watch.target, &verdict) {
+                    (Target::Status(_), _) | (_, Verdict::Unfinished | Verdict::Failed) => None,
+                    _ if is_read => subject.cloned(),
+                    _ => subject.cloned().map(Subject::tentative),
+                };
                 let Ended { outcome, resource } = match verdict {
                     Verdict::Unfinished if is_large => Ok(Success::default()).into(),
-                    _ => shaped(call, &reply, &definition, subject.filter(|_| is_resource)).await,
+                    _ => shaped(call, &reply, &definition, subject_of_poll).await,
                 };
                 match (outcome, verdict) {
                     (Ok(_), Verdict::Unfinished) => None,
@@ -129,7 +134,8 @@ pub(super) async fn follow(
                         return Some(result(call, watch, subject).await.unwrap_or(report));
                     }
                     (Ok(success), Verdict::Unclear) => {
-                        return Some(Ok(success.telling(UNCLEAR)).into());
+                        let outcome = Ok(success.telling(UNCLEAR));
+                        return Some(Ended { outcome, resource });
                     }
                     (Ok(success), Verdict::Failed) => {
                         return Some(Err(failed(call, success).await).into());
@@ -153,7 +159,7 @@ pub(super) async fn follow(
 /// The job is done whether or not its result can be fetched.
 async fn result(call: &Call, watch: Watch, subject: Option<&Subject>) -> Option<Ended> {
     let (reply, definition) = poll(call, &Target::Location(watch.result?)).await.ok()?;
-    let ended = shaped(call, &reply, &definition, subject).await;
+    let ended = shaped(call, &reply, &definition, subject.cloned()).await;
     let has_data = (ended.outcome.as_ref()).is_ok_and(|success| !success.data.is_null());
     has_data.then_some(ended)
 }

@@ -28,10 +28,11 @@ use super::path::{self, Step};
 pub(crate) use super::result_cache::LIFETIME;
 use super::result_cache::{self, Document};
 use super::view::View;
-use crate::contract::Paging;
+use crate::contract::{Paging, REDACTED};
 use crate::outcome::{Arguments, Failure, Outcome, Success};
 use crate::reply::Reply;
 use crate::secrets::Scrubber;
+use crate::wording::shortened;
 
 /// The most that one walk gathers.
 const MAX_PAGES: usize = 200;
@@ -191,7 +192,13 @@ impl Collection {
             _ => gap.or(Some(Gap::NotPaged)),
         };
         let scanned = table.rows.len();
-        let success = Success::new(sql::run(table, sql)?.into());
+        let redacted = shortened(&table.redacted_columns(sql).join("`, `"), 200).into_owned();
+        let mut success = Success::new(sql::run(table, sql)?.into());
+        if !redacted.is_empty() {
+            success.tell(&format!(
+                "The query saw the secrets in `{redacted}` only as {REDACTED}, so it cannot tell whether those are equal or match."
+            ));
+        }
         let success = success
             .with("complete", gap.is_none())
             .with("scanned", scanned);

@@ -1,9 +1,12 @@
 //! The items of a list as rows. Only the columns that a query may use are ever built.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use rusqlite::types::Value as Cell;
 use serde_json::Value;
 
+use crate::contract::REDACTED;
 use crate::response::lookup;
 use crate::response::path::Step;
 use crate::response::view::{Content, List, View};
@@ -73,6 +76,21 @@ impl Table {
             }
             self.rows.push(row);
         }
+    }
+
+    /// The columns that `sql` names, and in which redaction has hidden something.
+    pub(super) fn redacted_columns(&self, sql: &str) -> Vec<&str> {
+        let is_redacted = |cell: &Cell| matches!(cell, Cell::Text(text) if text.contains(REDACTED));
+        let cells = self
+            .rows
+            .iter()
+            .flatten()
+            .filter(|(_, cell)| is_redacted(cell));
+        let places = BTreeSet::from_iter(cells.map(|(place, _)| *place));
+        let names = places.into_iter().filter_map(|it| self.columns.get(it));
+        let sql = sql.to_ascii_lowercase();
+        let named = names.filter(|name| sql.contains(&name.to_ascii_lowercase()));
+        named.map(String::as_str).collect()
     }
 
     fn place_of(&mut self, field: &str) -> Option<usize> {

@@ -298,6 +298,22 @@ fn select(items: &Value, sql: &str) -> Result<Value, String> {
 }
 
 #[test]
+fn a_query_of_hidden_values_says_so() {
+    let items = json!([{"id": 1, "env": {"password": REDACTED}}]);
+    let collection = gather("{}", json!({}), None, |_| plain(items.clone()));
+    for (sql, says_so) in [
+        ("select count(distinct env) from items", true),
+        ("select id from items", false),
+    ] {
+        let answer = collection.query(sql, None, &Scrubber::Nothing).unwrap();
+        assert_eq!(
+            json!(answer.notes).to_string().contains("secrets in `env`"),
+            says_so
+        );
+    }
+}
+
+#[test]
 fn fields_are_columns_and_nested_values_json() {
     let items = json!([
         {"id": 1, "ID": 2, "a\"b": true, "tags": ["x", "y"], "title": "[1]", "password": "hunter2"},

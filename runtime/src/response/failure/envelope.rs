@@ -200,8 +200,9 @@ impl<'a> Envelope<'a> {
     }
 
     fn has_id(&self) -> bool {
-        let mut members = self.members.iter();
-        members.any(|(member, _)| holds(member, ids::is_record_id, 0))
+        let is_id = |member| holds(member, ids::is_record_id, 0);
+        let has_fields = (self.members.iter()).any(|(it, role)| role.is_none() && !is_id(it));
+        (self.members.iter()).any(|(it, _)| is_id(it) && (has_fields || !ids::may_be_echo(&it.0)))
     }
 
     /// Whether it names or counts anything that the call may have made.

@@ -9,6 +9,7 @@ mod status;
 mod web_page;
 
 use http::StatusCode;
+use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 
 use super::body::Body;
 use super::json::Json;
@@ -109,6 +110,13 @@ pub(super) fn with_json<T>(reply: &Reply, judge: impl FnOnce(Option<&Json<'_>>) 
     }
 }
 
+/// What a file holds says nothing about the call. Some frameworks name their JSON replies too.
+fn is_file(reply: &Reply) -> bool {
+    let header = |name| reply.headers.get(name).and_then(|it| it.to_str().ok());
+    header(CONTENT_DISPOSITION).is_some_and(|it| it.contains("filename"))
+        && !header(CONTENT_TYPE).is_some_and(|it| it.contains("json"))
+}
+
 fn false_success(
     reply: &Reply,
     json: Option<&Json<'_>>,
@@ -127,6 +135,7 @@ fn false_success(
             })
         }
         (_, Some(Json::Prose(text))) => web_page::judge(reply, text, definition),
+        (FailureRule::Guess, _) if is_file(reply) => None,
         (_, json) => {
             let projection = Projection::clear(Scrubber::Nothing);
             let mut found = envelope::judge(&View::root(json?.clone(), &projection), definition)?;

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::subject::Sighting;
-use super::{Seen, Subject};
-use crate::response::result_cache::LIFETIME;
+use super::{Cuts, Digest, Seen, Subject};
+use crate::caller::Caller;
+use crate::fingerprint::store_key;
+use crate::response::result_cache::{LIFETIME, LONG_LIFETIME};
 use crate::store::{Change, Snapshot, Store, StoreError, encode};
 use crate::vocabulary::field_path::Step;
 
@@ -17,6 +20,9 @@ pub(in crate::response) struct Log(pub Arc<dyn Store>);
 /// A record opens with the minute in which it was written, so that one that says the same need not
 /// be written again within that minute.
 const MINUTE: Duration = Duration::from_secs(60);
+
+/// Of one caller. The oldest go first.
+const MAX_CUTS: usize = 2048;
 
 impl Log {
     /// A read does not fail for this. While the store is down, no write is sent either.
@@ -86,9 +92,52 @@ impl Log {
         }
     }
 
+    pub(in crate::response) async fn record_cuts(&self, caller: &Caller, Cuts(cuts): Cuts) {
+        if cuts.is_empty() {
+            return;
+        }
+        let plan = || async {
+            let [stored] = self.0.snapshot([&cuts_key(caller)]).await?;
+            let mut all = stored.value.clone().unwrap_or_default();
+            let mut new = HashSet::from_iter(cuts.iter().map(|it| it.to_le_bytes()));
+            for known in all.as_chunks().0 {
+                new.remove(known);
+            }
+            if new.is_empty() {
+                return Ok((Change::default(), ()));
+            }
+            all.extend(new.into_iter().flatten());
+            let newest = all.split_off(all.len().saturating_sub(MAX_CUTS * size_of::<Digest>()));
+            Ok::<_, StoreError>((
+                Change::default().replace(&stored, newest, LONG_LIFETIME),
+                (),
+            ))
+        };
+        if let Err(error) = Box::pin(self.0.update(plan)).await {
+            tracing::warn!(%error, "cannot record where texts were cut");
+        }
+    }
+
+    pub(in crate::response) async fn has_any(
+        &self,
+        caller: &Caller,
+        Cuts(cuts): Cuts,
+    ) -> Result<bool, StoreError> {
+        if cuts.is_empty() {
+            return Ok(false);
+        }
+        let stored = self.0.get(&cuts_key(caller)).await?.unwrap_or_default();
+        let suspects = HashSet::from_iter(cuts.into_iter().map(Digest::to_le_bytes));
+        Ok(stored.as_chunks().0.iter().any(|it| suspects.contains(it)))
+    }
+
     fn encode(&self, seen: &Seen) -> Result<Vec<u8>, StoreError> {
         encode(&(self.0.now().as_secs() / MINUTE.as_secs(), seen))
     }
+}
+
+fn cuts_key(caller: &Caller) -> String {
+    store_key("cuts:1", &[caller.id()])
 }
 
 /// A record that cannot be read is taken for a resource that was seen in part.

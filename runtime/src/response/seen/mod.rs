@@ -1,9 +1,10 @@
 //! How much of a resource a caller has seen, so that a write cannot destroy the rest.
 //!
 //! `sight` compares a result with its reply, `subject` tells which resources that concerns, `log`
-//! keeps the outcome in the store, and `loss` judges a write by it. A [`Seen`] holds names and
-//! digests of what the caller may read, and no value.
+//! keeps the outcome in the store, and `loss` judges a write by it. `cuts` knows cut texts apart
+//! from any resource. A [`Seen`] holds names and digests of what the caller may read, and no value.
 
+mod cuts;
 mod log;
 mod loss;
 mod sight;
@@ -15,6 +16,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use cuts::Cuts;
 pub(super) use log::Log;
 pub(super) use sight::Shown;
 pub(super) use subject::Sighting;
@@ -78,8 +80,10 @@ fn digest(value: &(impl Hash + ?Sized)) -> Digest {
 enum Reading {
     /// From the resource's own path, so it has all the members that there are.
     Own,
-    /// From a list, a search or a write, which may have fewer.
+    /// From a list or a search, which may have fewer.
     Other,
+    /// From a reply that may not show the resource at all, and so clears no doubt.
+    Tentative,
     /// More of the same reply.
     Continued,
 }
@@ -218,6 +222,11 @@ impl Seen {
                 Self::Object(merge(members, known, reading))
             }
             (Self::Whole(_), earlier @ Self::Object(_)) if reading == Reading::Other => earlier,
+            (later, earlier)
+                if reading == Reading::Tentative && later.is_whole() && !earlier.is_whole() =>
+            {
+                earlier
+            }
             (later, _) => later,
         }
     }

@@ -31,9 +31,9 @@ pub(crate) struct Subject {
     /// The call asked for only some fields.
     #[serde(default)]
     is_narrowed: bool,
-    /// The call is a write, whose reply may say no more than that it is done.
+    /// The reply may only say how the call went, as that of a write or a job may.
     #[serde(default)]
-    is_written: bool,
+    is_tentative: bool,
     /// The body of the request, which the caller knows though the reply is cut.
     #[serde(skip)]
     sent: Option<Arc<Value>>,
@@ -69,7 +69,7 @@ impl Subject {
             is_list: shows.is_list,
             is_narrowed: (shows.narrowed_by.iter())
                 .any(|name| arguments.get(name).is_some_and(narrows)),
-            is_written: false,
+            is_tentative: false,
             sent: None,
         }
     }
@@ -78,7 +78,13 @@ impl Subject {
         let sent = body.filter(|_| !self.is_list).map(Arc::new);
         Self {
             sent,
-            is_written: true,
+            ..self.tentative()
+        }
+    }
+
+    pub(crate) fn tentative(self) -> Self {
+        Self {
+            is_tentative: true,
             ..self
         }
     }
@@ -122,17 +128,17 @@ impl Subject {
         let sighting = |key, seen, reading| Sighting {
             key,
             seen,
-            reading: if continues {
-                Reading::Continued
-            } else {
-                reading
+            reading: match (continues, self.is_tentative) {
+                (true, _) => Reading::Continued,
+                (_, true) => Reading::Tentative,
+                _ => reading,
             },
         };
         let others = self
             .routes
             .get(usize::from(own_key.is_some())..)
             .unwrap_or_default();
-        let own = match self.is_narrowed || self.is_written {
+        let own = match self.is_narrowed {
             true => Reading::Other,
             false => Reading::Own,
         };

@@ -68,6 +68,7 @@ fn other_envelopes_are_only_guessed_to_be_failures() {
         {"status": false, "message": "no"},
         {"result": "error", "error-type": "invalid-key"},
         {"status": "error", "name": "ValidationError"},
+        {"status": "error", "message": "denied", "uid": 1000, "gid": 1000},
         {"_status": "ERR", "_error": {"code": 422, "message": "no"}},
         {"meta": {"code": 400, "error_message": "no"}},
         {"status": {"code": 400, "message": "no"}, "data": []},
@@ -174,4 +175,19 @@ fn a_web_page_is_no_answer() {
         it.request.accept = Some("text/html".to_owned())
     });
     assert_eq!(judged(&rendering, &typed("text/html", PAGE)), None);
+}
+
+#[test]
+fn a_file_is_no_envelope_and_says_if_it_is_not_valid_text() {
+    let file = |media_type, body: &[u8]| {
+        let name = ("content-disposition", "inline; filename=a.json");
+        reply(200, &[("content-type", media_type), name], body)
+    };
+    let (tool, error) = (tool("GET", |_| {}), br#"{"status": "error"}"#);
+    assert_eq!(judged(&tool, &file("text/plain", error)), None);
+    assert_eq!(
+        judged(&tool, &file("application/json", error)),
+        Some(Effect::Done)
+    );
+    assert!(message(&tool.result(&file("text/plain", b"caf\xe9"))).contains("not valid text"));
 }

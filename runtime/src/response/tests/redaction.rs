@@ -189,7 +189,15 @@ fn a_token_is_a_cursor_only_where_paging_takes_it_for_one() {
         let page = |secret| json!({holder: {"token": "abcdef123456", "access_token": secret}});
         check(page("hunter2"), page(REDACTED));
     }
-    for holder in ["meta", "metadata", "links", "pages", "next_user", "after"] {
+    for holder in [
+        "meta",
+        "metadata",
+        "links",
+        "pages",
+        "next_user",
+        "next_key",
+        "after",
+    ] {
         let page = |secret| json!({holder: {"token": secret}});
         check(page("abcdef123456"), page(REDACTED));
     }
@@ -296,6 +304,7 @@ fn a_cell_is_judged_by_the_name_of_its_column() {
         json!({"fields": ["name", "password"], "values": ["ada", "§"]}),
         json!({"values": [["name", "Password"], ["ada", "§"]], "fields": ["other"]}),
         json!({"columns": ["key", "value"], "rows": [["DB_PASSWORD", "§"], ["HOST", "h"]]}),
+        json!({"columns": ["name", "setting"], "rows": [["db_password", "§"]]}),
         json!({"columns": ["api_keys"], "rows": [[["§", "§"]]]}),
         json!({"headers": [["Accept", "text/plain"], ["X-Api-Key", "§"]]}),
     ] {
@@ -317,6 +326,9 @@ fn ordinary_tables_are_shown() {
         json!({"columns": ["column", "type"], "rows": [["password", "text"], ["email", "text"]]}),
         json!({"columns": ["token", "next_token"], "rows": [["USDC", "abc123"]]}),
         json!({"rows": [[1, "password", "text"], [2, "email", "text"]]}),
+        json!({"a": [["T-1", "Forgot password", "open"], ["T-2", "No paper", "open"]]}),
+        json!({"a": [["Chocolate cookie", "2.50"], ["Bread", "3.00"]]}),
+        json!({"a": [["login", 90], ["password", 17]]}),
         json!({"counts": [["pass", 10], ["fail", 2]], "required": ["password", "name"]}),
         json!({"fields": ["password"], "errors": ["too short"], "data": [{"a": "b"}]}),
     ] {
@@ -356,6 +368,10 @@ fn a_secret_is_hidden_as_a_name_and_no_member_is_lost() {
     );
     let result = Tool::plain().result(&ok(&json!({key('A'): 1, CREDENTIAL: 2})));
     assert_eq!(result["data"], json!({REDACTED: 1, "[REDACTED] (2)": 2}));
+    check(
+        json!({"xoxb-1234567890-1234567890123-abcdefghijklmnop": 1}),
+        json!({REDACTED: 1}),
+    );
     hides(json!({"github_pat_expires_at": 1, "4242424242424242": 2, "secrets:read": 3}));
 }
 
@@ -397,5 +413,12 @@ fn a_file_in_base64_loses_only_its_secrets() {
 #[test]
 fn a_cursor_is_not_decoded() {
     let cursor = BASE64_STANDARD.encode(r#"{"token":"abcdef123456"}"#);
-    hides(json!({"continue": cursor, "endCursor": cursor, "next_page": {"token": cursor}}));
+    hides(
+        json!({"continue": cursor, "endCursor": cursor, "start_key": cursor, "offset": cursor, "next_page": {"token": cursor}}),
+    );
+}
+
+#[test]
+fn code_that_looks_a_secret_up_is_shown() {
+    hides(json!({"a": "password = os.environ[\"DB_PASS\"]\ntoken = getenv(\"TOKEN\")\n"}));
 }

@@ -50,7 +50,11 @@ pub(super) fn is_placeholder(value: &str, field: Field<'_>) -> bool {
     let is_code = matches!(field.notation, Notation::Line | Notation::Inline)
         && after_name.len() < value.len()
         && after_name.starts_with(['(', '['])
-        && after_name.ends_with([')', ']', '(', '[', ',', ';']);
+        && (after_name.ends_with([')', ']', '(', '[', ',', ';'])
+            || after_name
+                .get(1..)
+                .and_then(|it| it.strip_prefix('"'))
+                .is_some_and(is_variable));
     is_code
         || value == REDACTED
         || value.bytes().all(|byte| b"*[]{}".contains(&byte))

@@ -129,11 +129,10 @@ impl Batch {
         };
     }
 
-    /// Holds each update to the resource as it is now, before any is sent.
+    /// Holds each write to what was seen, and each edit to its resource, before any is sent.
     pub(in crate::pipeline) async fn check_updates(&mut self) -> Result<(), Failure> {
         for (index, item) in self.items.iter_mut().enumerate() {
-            let is_update = item.earlier.is_none() && item.step.tool.definition.update.is_some();
-            if let Some(request) = item.task.request_mut().filter(|_| is_update) {
+            if let Some(request) = item.task.request_mut().filter(|_| item.earlier.is_none()) {
                 let checked = request.meet_resource(&item.step).await;
                 checked.map_err(|failure| refusal(index, failure))?;
                 item.step.confirmed_values = editing::old_values(request);

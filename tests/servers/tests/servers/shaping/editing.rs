@@ -1,5 +1,6 @@
 //! Changing a resource of which a model has seen only a part.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use crate::support::{Client, Hello, Reply, Site};
@@ -178,6 +179,10 @@ async fn a_read_that_runs_as_a_job_guards_what_it_cut() {
         vec![Reply::json(app())],
         vec![Reply::json(large.clone())],
         vec![accepted.clone(), Reply::json(app())],
+        vec![
+            accepted.clone(),
+            Reply::json(with("status", "active".into())),
+        ],
         vec![accepted, Reply::json(large)],
     ] {
         let (site, client) = apps("tools: {getApp: {background: true}}", Hello::default()).await;
@@ -199,15 +204,126 @@ async fn search_lists_edits_whatever_the_paths_call_their_ids() {
 
 #[tokio::test]
 async fn a_short_reply_to_a_write_does_not_count_as_the_whole_resource() {
-    for done in [json!({}), json!({"ok": true}), json!({"db": "main"})] {
+    for done in [
+        json!({}),
+        json!({"ok": true}),
+        json!({"db": "main", "notes": "Updated"}),
+        json!([{"ok": true}]),
+    ] {
         let (site, client) = apps("", Hello::default()).await;
         client.call("get_app", json!({"id": "7"})).await;
         site.api.reply([Reply::json(app()), Reply::json(done)]);
         let resize = edits(json!([{"path": "size", "set": 2}]));
         assert_eq!(client.call("edit_resource", resize).await.code(), None);
-        let answer = client
-            .call("update_app", json!({"id": "7", "db": {"host": "b"}}))
-            .await;
-        assert_eq!(answer.code(), Some("WOULD_LOSE_DATA"));
+        for update in [
+            json!({"id": "7", "db": {"host": "b"}}),
+            json!({"id": "7", "notes": "word"}),
+        ] {
+            let answer = client.call("update_app", update).await;
+            assert_eq!(answer.code(), Some("WOULD_LOSE_DATA"));
+        }
     }
+}
+
+const NOTES: &str = r#"
+openapi: 3.0.3
+info: {title: Notes, version: "1"}
+paths:
+  /search:
+    get: {operationId: find, responses: {"200": {description: Notes}}}
+  /notes/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get: {operationId: getNote, responses: {"200": {description: A note}}}
+    patch:
+      operationId: updateNote
+      responses: {"200": {description: The note}}
+      requestBody:
+        content:
+          application/json:
+            schema: {properties: {title: {type: string}, text: {type: string}, keys: {type: object}}}
+"#;
+
+fn edit_of_note(edit: Value) -> Value {
+    json!({"name": "update_note", "arguments": {"id": "1"}, "edits": [edit]})
+}
+
+#[tokio::test]
+async fn a_cut_text_is_not_written_by_any_route() {
+    let site = Site::new(NOTES, "").await;
+    let whole = String::from_iter((0..5000).map(|it| format!("line {it}\n")));
+    site.api.reply([Reply::json(
+        json!({"found": whole, "joke": "Wait for it, and wait for it…"}),
+    )]);
+    let found = site.client().await.call("find", json!({})).await;
+    let shown = found.data()["found"].as_str().unwrap();
+    let client = site.client().await;
+    for (text, code) in [
+        (format!("{shown}\nmore"), Some("WOULD_LOSE_DATA")),
+        (shown.replace('…', ""), Some("WOULD_LOSE_DATA")),
+        (BASE64_STANDARD.encode(shown), Some("WOULD_LOSE_DATA")),
+        ("Wait for it, and wait for it…".to_owned(), None),
+        (whole, None),
+    ] {
+        let answer = client
+            .call("update_note", json!({"id": "2", "text": text}))
+            .await;
+        assert_eq!(answer.code(), code);
+    }
+}
+
+#[tokio::test]
+async fn what_a_patch_erases_beside_an_edit_can_be_restored() {
+    let site = Site::new(NOTES, "").await;
+    let note = |title, text| Reply::json(json!({"title": title, "text": text}));
+    site.api.reply([note("a", "Keep me"), note("b", "")]);
+    let client = site.client().await;
+    let edited = client
+        .call(
+            "edit_resource",
+            edit_of_note(json!({"path": "title", "set": "b"})),
+        )
+        .await;
+    assert_eq!(edited["erased"]["members"], json!(["text"]));
+    let before = json!({"result_id": edited["erased"]["result_id"], "path": "text"});
+    assert_eq!(client.call("read_result", before).await.data(), "Keep me");
+}
+
+#[tokio::test]
+async fn a_file_in_base64_is_edited_as_text_and_keeps_its_secret() {
+    let site = Site::new(NOTES, "").await;
+    let file = |port| BASE64_STANDARD.encode(format!("PORT={port}\nDB_PASSWORD=hunter22\n"));
+    site.api.reply([Reply::json(json!({"text": file(1)}))]);
+    let client = site.client().await;
+    for (old, new, is_sent) in [
+        ("hunter22", "x", false),
+        ("DB_PASSWORD", "OTHER", false),
+        ("PORT", "\u{1}", false),
+        ("PORT=1", "PORT=22", true),
+    ] {
+        let edit = edit_of_note(json!({"path": "text", "replace": {"old": old, "new": new}}));
+        assert_eq!(
+            client.call("edit_resource", edit).await.code().is_none(),
+            is_sent,
+            "{old}"
+        );
+    }
+    assert_eq!(
+        site.api.requests().last().unwrap().json(),
+        json!({"text": file(22)})
+    );
+}
+
+#[tokio::test]
+async fn the_refusal_of_an_edit_names_no_secret_member() {
+    let site = Site::new(NOTES, "").await;
+    let key = "ghp_Zq9x7Lm2Np4Rs6Tu8Vw0Xy1Zq9x7Lm2Np4Rs6";
+    site.api
+        .reply([Reply::json(json!({"keys": {key: {"hint": "****abcd"}}}))]);
+    let edit = edit_of_note(json!({"path": "keys.other", "set": 1}));
+    let refused = site.client().await.call("edit_resource", edit).await;
+    assert!(
+        refused.text().contains("masked") && !refused.text().contains("Zq9x"),
+        "{}",
+        refused.text()
+    );
 }
