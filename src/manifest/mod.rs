@@ -22,7 +22,7 @@ pub use layout::escape_invisible;
 pub use report::{Detail, Section};
 
 /// The version of the file's format.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,10 +62,10 @@ pub struct ToolRecord {
     pub credentials: Vec<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub bound: BTreeMap<String, Source>,
-    /// The arguments that annotations narrow or hide. Format 1 has their keys in `params`.
+    /// The arguments that annotations narrow or hide. Formats 1 and 2 have their keys in `params`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restricted: BTreeSet<String>,
-    /// The names that no member of an argument may take. Format 1 lacks them.
+    /// The names that no member of an argument may take. Formats 1 and 2 lack them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reserved: BTreeSet<String>,
     /// Each argument's schema, without its prose.
@@ -152,7 +152,7 @@ impl Manifest {
             return Err(Unreadable::Newer(format));
         }
         let manifest = match format {
-            FORMAT => serde_json::from_str(text),
+            2.. => serde_json::from_str(text),
             _ => serde_json::from_str(text)
                 .map(split_poll_paths)
                 .and_then(serde_json::from_value),

@@ -197,7 +197,7 @@ fn a_new_name_waits_for_the_users_manifest() {
 #[test]
 fn a_newer_record_is_refused_and_a_damaged_one_needs_force() {
     let folder = generated_shop(None);
-    folder.edit(TOOLS_JSON, "\"format\": 2", "\"format\": 99");
+    folder.edit(TOOLS_JSON, "\"format\": 3", "\"format\": 99");
     folder.check("generate api.yaml --force", 2, &["format 99", "Upgrade"]);
 
     folder.put(TOOLS_JSON, "<<<<<<< ours");

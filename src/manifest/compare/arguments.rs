@@ -48,7 +48,7 @@ struct Walk<'a> {
 
 pub(super) fn compare(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) -> Vec<Finding> {
     // Format 1 has no conditions, which does not mean that its tools had none.
-    let had = if records.are_comparable() {
+    let had = if records.have_format(2) {
         &old.conditions
     } else {
         &new.conditions
@@ -77,7 +77,7 @@ pub(super) fn compare(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) 
     let mut differences = walk.forms(&root(&before), &root(&after));
     let [before, after] = [had, &new.conditions].map(|it| Vec::from_iter(walk::list(it, "allOf")));
     differences.extend(walk.value("", &before, &after));
-    let is_restricted = |name: &&String| match records.are_comparable() {
+    let is_restricted = |name: &&String| match records.have_format(3) {
         true => old.restricted.contains(*name),
         false => old.restricted.iter().any(|key| may_mean(key, name)),
     };
@@ -98,7 +98,7 @@ pub(super) fn compare(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) 
     findings.chain(walk.gave_up.then_some(unsure)).collect()
 }
 
-/// Format 1 has only the key of `params`, which may be spelled as in the spec or name a place.
+/// Formats 1 and 2 have only the key of `params`, which may be spelled as in the spec or name a place.
 fn may_mean(key: &str, argument: &str) -> bool {
     fn unplaced(name: &str) -> &str {
         let rest = PLACES.iter().find_map(|place| name.strip_prefix(place));

@@ -84,9 +84,9 @@ impl Records<'_> {
         touched
     }
 
-    /// Whether the old record says all that a new one does.
-    fn are_comparable(&self) -> bool {
-        self.old.format == self.new.format
+    /// Whether the old record says what came with this format.
+    fn have_format(&self, format: u32) -> bool {
+        self.old.format >= format
     }
 }
 

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::manifest::Detail;
+use crate::manifest::FORMAT;
 use crate::plan::SkipReason;
 
 /// A record of one write tool `t`, with `members` in place of the defaults.
@@ -11,7 +12,8 @@ pub(super) fn record(members: &Value, schemas: &Value) -> Manifest {
     tool.as_object_mut()
         .unwrap()
         .extend(members.as_object().unwrap().clone());
-    serde_json::from_value(json!({"tools": {"t": tool}, "schemas": schemas})).unwrap()
+    serde_json::from_value(json!({"format": FORMAT, "tools": {"t": tool}, "schemas": schemas}))
+        .unwrap()
 }
 
 pub(super) fn findings(old: &Manifest, new: &Manifest) -> String {

@@ -170,7 +170,7 @@ fn reservations(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) -> Vec
     };
     let lost = only_in(&old.reserved, &new.reserved).filter(|name| lacks(new, name));
     let gained = only_in(&new.reserved, &old.reserved);
-    let gained = gained.filter(|name| lacks(old, name) && records.are_comparable());
+    let gained = gained.filter(|name| lacks(old, name) && records.have_format(3));
     let lost = Widens.naming("no longer refuses members named", lost);
     let gained = Neutral.naming("now refuses members named", gained);
     lost.into_iter().chain(gained).collect()
@@ -211,10 +211,11 @@ fn settings(records: Records<'_>, old: &ToolRecord, new: &ToolRecord) -> Vec<Fin
     let [before, after] = [old, new].map(|tool| {
         let mut all = members(&tool.policy);
         all.retain(|name, _| !GUARDS.contains(&name.as_str()));
-        match records.are_comparable() {
+        match records.have_format(2) {
             true => all.extend(tool.settings.clone()),
             false => all.retain(|name, _| name != "adds_only"),
         }
+        all.retain(|name, _| name != "default_headers" || records.have_format(3));
         all
     });
     let names = BTreeSet::from_iter(before.keys().chain(after.keys()));

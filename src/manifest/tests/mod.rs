@@ -16,6 +16,21 @@ fn a_manifest_of_format_1_opens_whole() {
     );
 }
 
+#[test]
+fn a_manifest_of_format_2_gives_no_finding_on_what_it_lacks() {
+    let header = "{name: X-Mode, in: header, schema: {type: string, default: a}}";
+    let api = normalise::from_text(&SHELF.replace("{name: at, in: query}", header)).unwrap();
+    let new = Manifest::new(
+        &api,
+        &plan::plan(&api, None, &plan::Options::default()).unwrap(),
+    );
+    let mut old =
+        Manifest::from_text(&new.to_text().replace("\"format\": 3", "\"format\": 2")).unwrap();
+    let mut tools = old.tools.values_mut();
+    assert!(tools.any(|it| it.settings.remove("default_headers").is_some()));
+    assert_eq!(Changes::between(Some(&old), &new).findings, []);
+}
+
 const SHELF: &str = "
 openapi: 3.1.0
 info: {title: Shelf, version: '1'}
