@@ -10,8 +10,10 @@ mod resolve;
 mod show;
 mod text;
 
+use std::mem::discriminant;
+
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 pub(crate) use guard::other_shape;
 
@@ -19,10 +21,18 @@ use crate::contract::{Definition, Merge, SummaryField, Update};
 use crate::outcome::Failure;
 use crate::response::Seen;
 use crate::vocabulary::field_path::{self, Step};
+use crate::vocabulary::words;
 use crate::wording::shortened;
 
 const MAX_EDITS: usize = 100;
 const MAX_PATH_STEPS: usize = 64;
+
+/// The last words of members that any write changes.
+#[rustfmt::skip]
+const STAMPS: &[&str] = &[
+    "etag", "generation", "modified", "modified at", "modified by", "revision", "update time",
+    "updated", "updated at", "updated by", "version",
+];
 
 const FORMS: &str = "Each edit is {path, set: V}, {path, remove: true}, {path, append: V} or \
                      {path, replace: {old, new}}. A path is as in read_result: `spec.env.0.value`, \
@@ -66,8 +76,9 @@ pub(crate) struct Plan {
     /// What the API is sent.
     pub body: Value,
     pub steps: Vec<Applied>,
-    /// The writable members that the body trusts the API to keep, as far as the model may see them.
-    pub left_out: Map<String, Value>,
+    /// The writable members that the body trusts the API to keep, and whether the model may see all
+    /// of each.
+    pub left_out: Vec<(String, bool)>,
 }
 
 /// One edit, as it was made.
@@ -199,8 +210,8 @@ pub(crate) fn plan(
         .into_iter()
         .flatten()
         .filter(|name| body.get(name).is_none());
-    let left_out =
-        left_out.filter_map(|name| Some((name.to_owned(), resource.visible.get(name)?.clone())));
+    let is_visible = |name: &str| resource.visible.get(name) == resource.raw.get(name);
+    let left_out = left_out.map(|name| (name.to_owned(), is_visible(name)));
     Ok(Plan {
         left_out: left_out.collect(),
         after,
@@ -216,15 +227,19 @@ impl Plan {
         body::changed_members(resource, &self.steps)
     }
 
-    /// The members that were left out, and of which the API's `reply` shows less than its read did.
-    pub(crate) fn erased_in(&self, reply: &Value) -> Map<String, Value> {
-        let is_erased = |name: &str| match (&self.after[name], reply.get(name)) {
-            (Value::Array(old), Some(Value::Array(new))) => new.len() < old.len(),
-            (old, new) => !is_blank(old) && new.is_some_and(is_blank),
+    /// The members that were left out, and that differ all the same in the API's `reply`.
+    pub(crate) fn side_effects(&self, reply: &Value) -> impl Iterator<Item = &(String, bool)> {
+        let has_changed = |name: &str| match (&self.after[name], reply.get(name)) {
+            (old, _) if is_blank(old) || words::ends_in_any(name, STAMPS) => false,
+            // A reply may give in short what a read gives in full.
+            (old, Some(new)) => {
+                old != new && (is_blank(new) || discriminant(old) == discriminant(new))
+            }
+            (_, None) => false,
         };
-        let mut erased = self.left_out.clone();
-        erased.retain(|name, _| is_erased(name));
-        erased
+        self.left_out
+            .iter()
+            .filter(move |(name, _)| has_changed(name))
     }
 
     /// The edits as a JSON Patch.

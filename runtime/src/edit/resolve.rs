@@ -140,10 +140,13 @@ pub(super) fn apply(
             let texts = text
                 .and_then(Value::as_str)
                 .zip(at(redacted, path).and_then(Value::as_str));
-            let replaced = texts.filter(|_| is_visible).and_then(|(raw, shown)| {
-                text::replace_once(raw, shown, old, new)
-                    .or_else(|| text::replace_in_file(raw, shown, (old, new), resource))
-            });
+            let replaced =
+                texts
+                    .filter(|_| is_visible)
+                    .and_then(|(raw, shown)| match text::file_of(raw) {
+                        Some(file) => text::replace_in_file(&file, shown, (old, new), resource),
+                        None => text::replace_once(raw, shown, old, new),
+                    });
             let reason = format!(
                 "`old` must stand exactly once in the text that is shown of {place}, and leave what is hidden so."
             );

@@ -7,6 +7,8 @@ use crate::contract::REDACTED;
 use crate::secrets::is_searched_file;
 use crate::vocabulary::template::unquoted;
 
+const MIN_FILE_BYTES: usize = 12;
+
 /// Both texts with `old` replaced, if it stands exactly once in what `shown` has of `raw`. What is
 /// hidden has no say in that, so a model cannot test guesses against it.
 pub(super) fn replace_once(
@@ -42,22 +44,34 @@ pub(super) fn replace_once(
     replaced(raw, in_raw).zip(replaced(shown, in_shown))
 }
 
-/// The same within the text that `raw` is the base64 of. What is hidden in it is checked here, so
-/// the second text has no marker.
+/// The text that a value is the base64 of. To replace among its symbols would corrupt it.
+pub(super) fn file_of(raw: &str) -> Option<String> {
+    let bytes = BASE64_STANDARD.decode(raw.replace(['\r', '\n'], "")).ok()?;
+    // A short word may decode by chance.
+    let is_text = |file: &String| {
+        file.len() >= MIN_FILE_BYTES
+            || !file.contains(|it: char| it.is_control() && !it.is_whitespace())
+    };
+    String::from_utf8(bytes).ok().filter(is_text)
+}
+
+/// As [`replace_once`], within a `file` whose base64 is `shown` so. Both texts are base64 again.
 pub(super) fn replace_in_file(
-    raw: &str,
+    file: &str,
     shown: &str,
     (old, new): (&str, &str),
     resource: &Resource<'_>,
 ) -> Option<(String, String)> {
-    let is_open = |_: &_| shown != REDACTED;
-    let bytes = BASE64_STANDARD.decode(raw.replace(['\r', '\n'], "")).ok();
-    let file = String::from_utf8(bytes.filter(is_open)?).ok()?;
     let redact = |text: &str| unquoted(&(resource.redact)(&text.into()));
-    let (edited, expected) = replace_once(&file, &redact(&file), old, new)?;
+    let file = Some(file).filter(|_| shown != REDACTED)?;
+    let (edited, expected) = replace_once(file, &redact(file), old, new)?;
     let encoded = BASE64_STANDARD.encode(&edited);
-    let stays_hidden = || is_searched_file(&encoded) && shows_no_more(&redact(&edited), &expected);
-    (!expected.contains(REDACTED) || stays_hidden()).then(|| (encoded.clone(), encoded))
+    if !shown.contains(REDACTED) && !expected.contains(REDACTED) {
+        return Some((encoded.clone(), encoded));
+    }
+    let stays_hidden = is_searched_file(&encoded) && shows_no_more(&redact(&edited), &expected);
+    let shown = stays_hidden.then(|| redact(&encoded))?;
+    Some((encoded, shown))
 }
 
 /// Whether `shown` has nothing but what `expected` has, in the same order.

@@ -108,7 +108,7 @@ impl<'n> Counts<'n> {
     fn add_text(&mut self, all: &str, shown: &str, cuts: &mut Cuts) {
         if all != shown {
             let start = shown.strip_suffix(ELLIPSIS).unwrap_or(shown);
-            cuts.add(start);
+            cuts.add(start, all);
             self.shown = start.chars().count();
             self.characters += all.chars().count().saturating_sub(self.shown);
         }

@@ -39,10 +39,11 @@ impl Header {
             let name = Node::word(cell).unwrap_or_default();
             (name.to_string(), columns::judge_heading(rules, &name))
         };
-        let is_heading = |cell: &_| {
-            Node::form(cell) == Form::Word && !Node::word(cell).is_some_and(|it| is_datum(&it))
-        };
-        let is_words = cells.iter().all(is_heading);
+        let words = || cells.iter().filter_map(Node::word);
+        let is_data = (words().next().is_some_and(|it| is_id(&it))
+            || words().any(|it| is_number(&it)))
+            && !words().any(|it| rules.labels_secret(&it));
+        let is_words = cells.iter().all(|it| it.form() == Form::Word) && !is_data;
         is_words
             .then(|| Self(cells.iter().map(column).collect()))
             .filter(Self::matters)
@@ -53,8 +54,12 @@ impl Header {
     }
 }
 
-/// Such as `2.50` and `T-1`, unlike `address2`.
-fn is_datum(cell: &str) -> bool {
+fn is_number(cell: &str) -> bool {
+    cell.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// Such as `T-1`, unlike `address2`.
+fn is_id(cell: &str) -> bool {
     (cell.split('-')).any(|part| part.starts_with(|it: char| it.is_ascii_digit()))
 }
 
@@ -107,8 +112,11 @@ impl Table {
     /// The secrecy of each cell of a row.
     pub(super) fn judge<'a>(&self, rules: Rules<'_>, cells: &[impl Node<'a>]) -> Vec<Secrecy> {
         let mut judged = vec![Secrecy::Open; cells.len()];
-        if let (true, [name, _], [_, value]) = (self.has_pairs, cells, &mut judged[..])
-            && name.word().is_some_and(|it| rules.labels_secret(&it))
+        if let (true, [name, given], [_, value]) = (self.has_pairs, cells, &mut judged[..])
+            && let Some(name) = name.word()
+            && (rules.labels_secret(&name)
+                || (columns::judge_heading(rules, &name).is_secret()
+                    && !given.word().is_some_and(|it| is_number(&it))))
         {
             *value = Secrecy::Text;
         }

@@ -13,7 +13,7 @@ use http::header::ETAG;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(super) use conclusion::conclude;
+pub(super) use conclusion::{ALSO_CHANGED, RESTORE, conclude};
 
 use super::offload::{MAX_INLINE_BYTES, offload};
 use super::request::Request;

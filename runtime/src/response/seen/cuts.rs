@@ -8,20 +8,23 @@ use crate::response::truncate::ELLIPSIS;
 use crate::secrets::file_in;
 
 /// So many characters before the mark tell a cut from any other ellipsis.
-const END_LEN: usize = 24;
+const MARKED_LEN: usize = 24;
 
-/// A shorter text may well equal the start of another.
-const MIN_UNMARKED_BYTES: usize = 256;
+/// Without the mark it takes more, and they must end the text.
+const UNMARKED_LEN: usize = 128;
 
-/// Digests of cut texts: of each one's end with the mark, and of all of it without.
+/// Digests of the ends of cut texts.
 #[derive(Debug, Default)]
 pub(crate) struct Cuts(pub(super) Vec<Digest>);
 
 impl Cuts {
-    /// Adds the start of a text, as it is shown without its mark.
-    pub(in crate::response) fn add(&mut self, start: &str) {
+    /// Adds the `start` that is shown of a text. An end that `all` of it would match too is left out.
+    pub(in crate::response) fn add(&mut self, start: &str, all: &str) {
+        let is_in_all = |end: &&str| all.contains(&[end, ELLIPSIS].concat());
+        let marked = end_of(start, MARKED_LEN).filter(|it| !is_in_all(it));
+        let unmarked = last_words(start).filter(|it| last_words(all) != Some(it));
         self.0
-            .extend(of_end(start).into_iter().chain(of_all(start)));
+            .extend(marked.into_iter().chain(unmarked).map(digest));
     }
 
     /// All that would be cuts, if these arguments held any.
@@ -36,9 +39,8 @@ impl Cuts {
             Value::String(text) => {
                 for text in [text].into_iter().chain(&file_in(text)) {
                     let marks = text.match_indices(ELLIPSIS);
-                    self.0
-                        .extend(marks.filter_map(|(at, _)| of_end(text.get(..at)?)));
-                    self.0.extend(of_all(text));
+                    let marked = marks.filter_map(|(at, _)| end_of(text.get(..at)?, MARKED_LEN));
+                    self.0.extend(marked.chain(last_words(text)).map(digest));
                 }
             }
             Value::Array(items) => items.iter().for_each(|it| self.suspect(it)),
@@ -48,11 +50,34 @@ impl Cuts {
     }
 }
 
-fn of_end(text: &str) -> Option<Digest> {
-    let (start, _) = text.char_indices().nth_back(END_LEN - 1)?;
-    Some(digest(text.get(start..)?))
+fn end_of(text: &str, len: usize) -> Option<&str> {
+    let (start, _) = text.char_indices().nth_back(len - 1)?;
+    text.get(start..)
 }
 
-fn of_all(text: &str) -> Option<Digest> {
-    (text.len() >= MIN_UNMARKED_BYTES).then(|| digest(text))
+/// A run of one character, or of one word, ends many texts alike.
+fn last_words(text: &str) -> Option<&str> {
+    let end = end_of(text.trim_end(), UNMARKED_LEN)?;
+    let half = end_of(end, UNMARKED_LEN / 2)?;
+    Some(end).filter(|_| end.find(half) == end.rfind(half))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_of_a_text_is_never_taken_for_its_cut() {
+        let log = String::from_iter(
+            (0..40).map(|it| format!("{it} Waiting for the database to start…\n")),
+        );
+        for all in [log, "word ".repeat(300)] {
+            let Cuts(suspects) = Cuts::suspected_in([&all.as_str().into()]);
+            for (at, _) in all.char_indices() {
+                let mut cuts = Cuts::default();
+                cuts.add(&all[..at], &all);
+                assert!(cuts.0.iter().all(|it| !suspects.contains(it)), "{at}");
+            }
+        }
+    }
 }

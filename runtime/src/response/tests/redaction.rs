@@ -305,6 +305,8 @@ fn a_cell_is_judged_by_the_name_of_its_column() {
         json!({"values": [["name", "Password"], ["ada", "§"]], "fields": ["other"]}),
         json!({"columns": ["key", "value"], "rows": [["DB_PASSWORD", "§"], ["HOST", "h"]]}),
         json!({"columns": ["name", "setting"], "rows": [["db_password", "§"]]}),
+        json!({"a": [["user", "API Key", "2FA"], ["ann", "§", "on"]]}),
+        json!({"a": [["Host", "db"], ["Admin password", "§"]]}),
         json!({"columns": ["api_keys"], "rows": [[["§", "§"]]]}),
         json!({"headers": [["Accept", "text/plain"], ["X-Api-Key", "§"]]}),
     ] {

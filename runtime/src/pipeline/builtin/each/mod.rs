@@ -183,7 +183,9 @@ impl Batch {
         let consent = Consent::inherited(trail.confirmed_by);
         let (mut report, mut failures) = (Report::new(self.doubt), 0);
         for mut item in self.items {
-            let is_stopped = failures >= MAX_FAILURES_IN_A_ROW || call.origin.cancel.is_cancelled();
+            let is_stopped = failures >= MAX_FAILURES_IN_A_ROW
+                || report.also_changed.is_some()
+                || call.origin.cancel.is_cancelled();
             if item.earlier.is_some() || is_stopped {
                 report.add(item.earlier);
                 continue;

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::contract::IDEMPOTENCY_KEY;
 use crate::outcome::{ErrorCode, Failure, Outcome, Success};
 use crate::pipeline::Call;
+use crate::pipeline::editing::{ALSO_CHANGED, RESTORE};
 use crate::response::abridge;
 use crate::wording::shortened;
 
@@ -23,6 +24,8 @@ pub(super) struct Report {
     not_sent: Vec<usize>,
     /// Each way of failing, with the items that did so.
     failed: Vec<(Failure, Vec<usize>)>,
+    /// What an edit changed beside its own paths. The next would do the same, so the batch stops.
+    pub also_changed: Option<Value>,
 }
 
 impl Report {
@@ -40,6 +43,9 @@ impl Report {
             None => self.not_sent.push(index),
             Some(Ok(success)) => {
                 result = abridge(&success.data, MAX_ITEM_BYTES).into_owned();
+                if let Some(note) = success.notes.get(ALSO_CHANGED) {
+                    self.also_changed = Some(note.clone());
+                }
                 if success.is_replayed() {
                     self.skipped.push(index);
                 } else {
@@ -71,6 +77,9 @@ impl Report {
                 success = success.with(name, items);
             }
         }
+        if let Some(note) = self.also_changed {
+            success = success.with(ALSO_CHANGED, note);
+        }
         let Some(code) = code else {
             return Ok(call.fitted(success.telling(&message)).await);
         };
@@ -85,12 +94,18 @@ impl Report {
     fn verdict(&self) -> (Option<ErrorCode>, String) {
         let codes = || self.failed.iter().map(|(failure, _)| failure.code);
         let unknown = codes().find(|&code| code == ErrorCode::OutcomeUnknown);
-        let stopped = (!self.not_sent.is_empty()).then_some(ErrorCode::Timeout);
+        let stopped = (!self.not_sent.is_empty()).then_some(match self.also_changed {
+            Some(_) => ErrorCode::WouldLoseData,
+            None => ErrorCode::Timeout,
+        });
         let mut code = unknown.or(codes().next()).or(stopped);
         let (done, all) = (self.done.len() + self.skipped.len(), self.results.len());
         let mut message = format!("{done} of {all} are done, counted from 0 in the order given.");
         if code.is_some() {
             message += " A retry within five minutes skips those.";
+        }
+        if self.also_changed.is_some() {
+            message += &format!(" This is about the last one done: {RESTORE}");
         }
         if !self.skipped.is_empty() {
             message += " Those under `skipped` were done by an earlier call, and not sent now.";

@@ -259,7 +259,10 @@ async fn a_cut_text_is_not_written_by_any_route() {
     let client = site.client().await;
     for (text, code) in [
         (format!("{shown}\nmore"), Some("WOULD_LOSE_DATA")),
-        (shown.replace('…', ""), Some("WOULD_LOSE_DATA")),
+        (
+            shown.replace('…', "").replace("line 1\n", ""),
+            Some("WOULD_LOSE_DATA"),
+        ),
         (BASE64_STANDARD.encode(shown), Some("WOULD_LOSE_DATA")),
         ("Wait for it, and wait for it…".to_owned(), None),
         (whole, None),
@@ -283,9 +286,26 @@ async fn what_a_patch_erases_beside_an_edit_can_be_restored() {
             edit_of_note(json!({"path": "title", "set": "b"})),
         )
         .await;
-    assert_eq!(edited["erased"]["members"], json!(["text"]));
-    let before = json!({"result_id": edited["erased"]["result_id"], "path": "text"});
+    assert_eq!(edited["also_changed"]["kept"], json!(["text"]));
+    let before = json!({"result_id": edited["also_changed"]["result_id"], "path": "text"});
     assert_eq!(client.call("read_result", before).await.data(), "Keep me");
+}
+
+#[tokio::test]
+async fn a_batch_stops_at_an_edit_that_changes_more_than_it_names() {
+    let site = Site::new(NOTES, "tools: {updateNote: {batch: true}}").await;
+    let note = |keys| Reply::json(json!({"title": "a", "keys": keys}));
+    let [read, written] = [json!({"password": "hunter22"}), json!({"a": 1})].map(note);
+    site.api.reply([read.clone(), read.clone(), read, written]);
+    let each = ["1", "2"].map(|id| json!({"arguments": {"id": id}}));
+    let shared = json!({"name": "update_note", "edits": [{"path": "title", "set": "b"}]});
+    let order = json!({"name": "edit_resource", "arguments": shared, "each": each});
+    let report = site.client().await.call("call_each", order).await;
+    assert_eq!(
+        (report.code(), site.api.writes().len()),
+        (Some("WOULD_LOSE_DATA"), 1)
+    );
+    assert_eq!(report["also_changed"]["hidden"], json!(["keys"]));
 }
 
 #[tokio::test]
@@ -297,6 +317,7 @@ async fn a_file_in_base64_is_edited_as_text_and_keeps_its_secret() {
     for (old, new, is_sent) in [
         ("hunter22", "x", false),
         ("DB_PASSWORD", "OTHER", false),
+        ("UE9S", "AAAAUE9S", false),
         ("PORT", "\u{1}", false),
         ("PORT=1", "PORT=22", true),
     ] {
