@@ -191,13 +191,14 @@ def call_seconds(
 
 
 def start_up(api_name: str, start: peers.Start) -> dict[str, str]:
-    samples = []
-    for _ in range(5):
+    samples: list[tuple[float, float]] = []
+    # A quick start varies the most, and costs the least to repeat.
+    while len(samples) < 5 or (len(samples) < 25 and sum(it for it, _ in samples) < 3):
         started = time.perf_counter()
         with start() as client:
             client.tools()
             samples.append((client.answered_at - started, memory_mb(client.process.pid, "VmHWM")))
-    taken, peak = sorted(samples)[2]
+    taken, peak = sorted(samples)[len(samples) // 2]
     return {
         f"Start to tool list, {api_name}": f"{taken * 1e3:,.1f} ms",
         f"Peak memory then, {api_name}": f"{peak:,.1f} MB",

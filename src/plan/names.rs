@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use rayon::prelude::*;
+
 use super::findings::Findings;
 use super::readable::{self, Source};
 use super::slug::{self, MAX_NAME_LEN};
@@ -82,7 +84,7 @@ pub(super) fn assign(
     for draft in drafts.iter_mut() {
         take_explicit(draft, &mut owners, findings);
     }
-    let readable = readable::choose(&Vec::from_iter(drafts.iter().map(source)));
+    let readable = readable::choose(&Vec::from_par_iter(drafts.par_iter().map(source)));
     let operations = drafts.iter().map(|draft| draft.tool.operation);
     let readable: HashMap<_, _> = operations.zip(readable).collect();
     let mut waiting: Vec<_> = drafts

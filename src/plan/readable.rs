@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
+
 use super::slug::{self, MAX_NAME_LEN};
 use crate::http::template;
 use crate::vocabulary::{verbs, words};
@@ -30,7 +32,7 @@ pub(super) struct Source<'a> {
 pub(super) fn choose(sources: &[Source<'_>]) -> Vec<Option<String>> {
     let own: HashSet<&str> = sources.iter().map(|it| it.name.as_str()).collect();
     // Springdoc numbers the twins of a name, but the 2 of `get_oauth_2` is part of it.
-    let variants = sources.iter().map(|source| {
+    let variants = sources.par_iter().map(|source| {
         let is_twin = without_number(&source.name).is_some_and(|it| own.contains(it));
         source.variants(is_twin)
     });

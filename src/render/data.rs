@@ -49,7 +49,7 @@ pub(super) fn data(plan: &Plan) -> Data {
         schemas: schemas
             .map(|(name, schema)| named_line(name, schema))
             .collect(),
-        search: (plan.tools.iter())
+        search: (plan.tools.par_iter())
             .map(|tool| named_line(&tool.name, &tool.search))
             .collect(),
         paths: paths.flat_map(|path| [path, "\n"]).collect(),

@@ -25,9 +25,13 @@ pub fn is_invisible(c: char) -> bool {
 
 /// One line of plain text, of at most `max` characters, cut as [`cut`] does.
 pub fn plain(markup: &str, max: usize) -> String {
+    cut(&uncut(markup, max), max)
+}
+
+/// The line that [`plain`] cuts.
+pub fn uncut(markup: &str, max: usize) -> String {
     let wanted = max.saturating_mul(BYTES_PER_CHARACTER);
-    let markup = start_of(markup, wanted.saturating_add(SPARE_BYTES)).trim();
-    cut(&markup::to_line(markup), max)
+    markup::to_line(start_of(markup, wanted.saturating_add(SPARE_BYTES)).trim())
 }
 
 /// `text` on one line, without invisible characters. Unlike [`plain`], it sees no markup.

@@ -132,6 +132,16 @@ pub fn from_pointer(pointer: &str) -> Vec<Step> {
     pointer.split('/').skip(1).map(step).collect()
 }
 
+/// As [`Value::pointer`], without its two allocations for each step.
+pub fn at_pointer<'v>(root: &'v Value, pointer: &str) -> Option<&'v Value> {
+    let mut tokens = pointer.split('/');
+    tokens.next().filter(|it| it.is_empty())?;
+    tokens.try_fold(root, |value, token| match value {
+        Value::Array(items) => items.get(token.parse::<usize>().ok()?),
+        _ => value.get(&*unescape(token)),
+    })
+}
+
 /// The name that one token of a JSON Pointer stands for.
 pub fn unescape(token: &str) -> Cow<'_, str> {
     if token.contains('~') {

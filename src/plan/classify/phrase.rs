@@ -115,7 +115,8 @@ impl Phrase {
 
 /// Whether `word` is among those of `list`, which spaces part.
 pub(super) fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
+    // Splitting bytes is several times quicker, and this runs for every word of every operation.
+    (list.as_bytes().split(|it| *it == b' ')).any(|it| it == word.as_bytes())
 }
 
 fn english(text: &str) -> Vec<String> {

@@ -33,7 +33,7 @@ pub fn link(api: &Api, tools: &mut [Tool]) {
 
 fn find(api: &Api, tools: &[Tool]) -> Vec<Vec<IdLookup>> {
     let routes: Vec<_> = tools
-        .iter()
+        .par_iter()
         .map(|tool| Route::parse(&tool.definition.request.path))
         .collect();
     let with_routes = tools.par_iter().zip(&routes);

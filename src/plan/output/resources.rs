@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use rayon::prelude::*;
+
 use super::update;
 use crate::contract::{
     Access, IdSource, Merge, Parameter, Place, Reader, Request, ResourceKey, Shows,
@@ -52,7 +54,7 @@ pub(crate) fn link(api: &Api, tools: &mut [Tool]) {
     let guarded = routed().filter(|(tool, _)| takes_if_match(&tool.definition.request));
     let guarded: BTreeSet<_> = guarded.map(|(_, route)| route).collect();
 
-    let links = routed().map(|(tool, route)| {
+    let links = tools.par_iter().zip(&routes).map(|(tool, route)| {
         let get = gets.get(route).filter(|_| tool.access > Access::Read);
         // An action on a resource takes the resource's ETag, and a new one has its first.
         let next = guarded.range::<&String, _>(route..).next();

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::fault::{Address, Fault};
 use super::lenient;
 use crate::spec::load::Spec;
+use crate::vocabulary::field_path::at_pointer;
 
 /// How many references may follow one another without anything between them.
 pub(super) const MAX_HOPS: usize = 64;
@@ -103,9 +104,7 @@ impl<'a> Resolver<'a> {
 
 fn at<'a>(document: &'a Value, fragment: &str) -> Option<&'a Value> {
     let decoded = percent_decode_str(fragment).decode_utf8_lossy();
-    document
-        .pointer(&decoded)
-        .or_else(|| document.pointer(fragment))
+    at_pointer(document, &decoded).or_else(|| at_pointer(document, fragment))
 }
 
 /// Indexes `$id` and `$anchor`, and `$defs` as if they stood at the root: tools that paste a JSON

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Upgrader, parameter};
+use super::{Upgrader, if_true, parameter, stated};
 use crate::spec::normalise::fault::Fault;
 use crate::spec::normalise::lenient;
 use crate::spec::normalise::resolve::Object;
@@ -40,7 +40,11 @@ impl<'a> Upgrader<'a> {
             // Only the names of headers are read, so they are left as references.
             let headers = lenient::members(reply.get("headers")).filter(|_| may_succeed);
             let headers = Value::from_iter(headers.map(|(name, _)| (name, json!({"$ref": ""}))));
-            let reply = json!({"description": "", "headers": headers, "content": content});
+            let reply = stated([
+                ("description", "".into()),
+                ("headers", unless_empty(headers)),
+                ("content", content.into()),
+            ]);
             responses.insert(status, reply);
         }
         Ok(responses.into())
@@ -60,10 +64,10 @@ impl<'a> Upgrader<'a> {
             let fields = lenient::members(media.get("encoding")).filter_map(|(name, field)| {
                 Some((name, parameter::field(&self.resolver.follow(field).ok()?)))
             });
-            let mut upgraded = json!({"encoding": Value::from_iter(fields)});
-            if with_schemas && media.has("schema") {
-                upgraded["schema"] = self.set_aside(Source::Schema(media.get("schema")));
-            }
+            let encoding = unless_empty(Value::from_iter(fields));
+            let schema = (with_schemas && media.has("schema"))
+                .then(|| self.set_aside(Source::Schema(media.get("schema"))));
+            let upgraded = stated([("encoding", encoding), ("schema", schema.into())]);
             content.insert(media_type.trim().to_owned(), upgraded);
         }
         Ok(content)
@@ -71,11 +75,16 @@ impl<'a> Upgrader<'a> {
 }
 
 pub(super) fn request_body(body: &Object<'_>, content: Map<String, Value>) -> Value {
-    json!({
-        "description": body.prose("description"),
-        "required": body.says("required"),
-        "content": content,
-    })
+    stated([
+        ("description", body.text("description").into()),
+        ("required", if_true(body.says("required"))),
+        ("content", content.into()),
+    ])
+}
+
+fn unless_empty(object: Value) -> Value {
+    let is_empty = object.as_object().is_some_and(Map::is_empty);
+    if is_empty { Value::Null } else { object }
 }
 
 fn tolerate<T: Default>(found: Result<T, Fault>) -> Result<T, Fault> {

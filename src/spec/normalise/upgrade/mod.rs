@@ -10,7 +10,7 @@ mod swagger;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::fault::Fault;
 use super::resolve::{Object, Resolver};
@@ -72,7 +72,9 @@ pub(super) fn operation<'a>(
     upgraded["responses"] = upgrader
         .responses(operation.get("responses"), inherited("produces"))
         .map_err(|fault| fault.within("its reply"))?;
-    upgraded[LONG_RUNNING] = operation.says(LONG_RUNNING).into();
+    if operation.says(LONG_RUNNING) {
+        upgraded[LONG_RUNNING] = true.into();
+    }
     upgraded["servers"] = own_servers(operation, context);
     upgraded["security"] = json!(security::requirements(inherited("security")));
 
@@ -85,6 +87,22 @@ pub(super) fn operation<'a>(
     }
 }
 
+/// An object of the members that say something. `openapiv3` has defaults for the others, and takes
+/// long over each member that it is given.
+fn stated<const N: usize>(members: [(&str, Value); N]) -> Value {
+    // The spare room is for the members that are added later.
+    let mut object = Map::with_capacity(N + 2);
+    for (name, value) in members.into_iter().filter(|(_, it)| !it.is_null()) {
+        object.insert(name.to_owned(), value);
+    }
+    object.into()
+}
+
+/// Null unless it holds.
+fn if_true(flag: bool) -> Value {
+    flag.then_some(true).into()
+}
+
 /// What names and describes an operation, which even a broken one has.
 pub(super) fn heading(operation: &Object<'_>, item: &Object<'_>) -> openapiv3::Operation {
     openapiv3::Operation::deserialize(heading_json(operation, item)).unwrap_or_default()
@@ -93,14 +111,14 @@ pub(super) fn heading(operation: &Object<'_>, item: &Object<'_>) -> openapiv3::O
 fn heading_json(operation: &Object<'_>, item: &Object<'_>) -> Value {
     let has_prose = |it: &&Object<'_>| it.text("summary").or(it.text("description")).is_some();
     let described = Some(operation).filter(has_prose).unwrap_or(item);
-    json!({
-        "operationId": operation.text("operationId"),
-        "tags": lenient::texts(operation.get("tags")),
-        "summary": described.text("summary"),
-        "description": described.text("description"),
-        "deprecated": operation.says("deprecated"),
-        "responses": {},
-    })
+    stated([
+        ("operationId", operation.text("operationId").into()),
+        ("tags", lenient::texts(operation.get("tags")).into()),
+        ("summary", described.text("summary").into()),
+        ("description", described.text("description").into()),
+        ("deprecated", if_true(operation.says("deprecated"))),
+        ("responses", json!({})),
+    ])
 }
 
 fn own_servers(operation: &Object<'_>, context: Context<'_, '_>) -> Value {

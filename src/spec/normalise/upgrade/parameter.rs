@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{ALLOW_RESERVED, MULTI_SEGMENT, STYLE, Upgrader, swagger};
+use super::{ALLOW_RESERVED, MULTI_SEGMENT, STYLE, Upgrader, if_true, stated, swagger};
 use crate::contract::Style;
 use crate::http::{self, FORM};
 use crate::spec::normalise::fault::Fault;
@@ -27,12 +27,19 @@ impl<'a> Upgrader<'a> {
         let name = name.ok_or_else(|| parameter.fault("a parameter has no name"))?;
         let location = location(parameter);
         let content = lenient::members(parameter.get("content")).next();
-        let mut upgraded = spelling(parameter, &location);
-        upgraded["name"] = name.into();
-        upgraded["in"] = location.as_str().into();
-        upgraded["description"] = parameter.prose("description").into();
-        upgraded["required"] = parameter.says("required").into();
-        upgraded["deprecated"] = parameter.says("deprecated").into();
+        let [style, explode, own_style, reserved, segments] = spelling(parameter, &location);
+        let mut upgraded = stated([
+            style,
+            explode,
+            own_style,
+            reserved,
+            segments,
+            ("name", name.into()),
+            ("in", location.as_str().into()),
+            ("description", parameter.text("description").into()),
+            ("required", if_true(parameter.says("required"))),
+            ("deprecated", if_true(parameter.says("deprecated"))),
+        ]);
         if location == "querystring" {
             if let Some((other, _)) = content.filter(|(it, _)| http::essence(it) != FORM) {
                 let cause = format!("a whole query in {other} is not supported");
@@ -62,7 +69,7 @@ pub(super) fn field(field: &Object<'_>) -> Value {
     let is_stated = ["style", "explode", "allowReserved"].map(|key| field.has(key));
     let mut upgraded = json!({});
     if is_stated.contains(&true) || swagger::is_list(field) {
-        upgraded = spelling(field, "query");
+        upgraded = stated(spelling(field, "query"));
         // Only a parameter is worth losing its operation over.
         if serde_json::from_value::<openapiv3::QueryStyle>(upgraded["style"].clone()).is_err() {
             upgraded["style"] = "form".into();
@@ -74,15 +81,15 @@ pub(super) fn field(field: &Object<'_>) -> Value {
 
 /// `style`, `explode` and `allowReserved`. Real specs name styles that a place does not have, where
 /// its one style is the only reading.
-fn spelling(parameter: &Object<'_>, location: &str) -> Value {
-    let stated = parameter.get("style").as_str();
-    let style = match (location, stated) {
+fn spelling(parameter: &Object<'_>, location: &str) -> [(&'static str, Value); 5] {
+    let given = parameter.get("style").as_str();
+    let style = match (location, given) {
         ("query", Some("simple" | "commaDelimited" | "tabDelimited")) => "form",
         ("query", Some(style)) | ("path", Some(style @ ("label" | "matrix"))) => style,
         ("path" | "header", _) => "simple",
         _ => "form",
     };
-    let (delimited, explodes) = match parameter.get("collectionFormat").as_str().or(stated) {
+    let (delimited, explodes) = match parameter.get("collectionFormat").as_str().or(given) {
         Some("ssv") => (Some(Style::SpaceDelimited), false),
         Some("pipes") => (Some(Style::PipeDelimited), false),
         Some("tsv" | "tabDelimited") => (Some(Style::TabDelimited), false),
@@ -90,11 +97,18 @@ fn spelling(parameter: &Object<'_>, location: &str) -> Value {
         None if swagger::is_list(parameter) => (None, false),
         _ => (None, matches!(style, "form" | "deepObject")),
     };
-    json!({
-        "style": style,
-        "explode": parameter.flag("explode").unwrap_or(explodes),
-        STYLE: delimited,
-        ALLOW_RESERVED: parameter.says("allowReserved") || parameter.says("x-ms-skip-url-encoding"),
-        MULTI_SEGMENT: location == "path" && parameter.says(MULTI_SEGMENT),
-    })
+    let is_reserved = parameter.says("allowReserved") || parameter.says("x-ms-skip-url-encoding");
+    [
+        ("style", style.into()),
+        (
+            "explode",
+            parameter.flag("explode").unwrap_or(explodes).into(),
+        ),
+        (STYLE, json!(delimited)),
+        (ALLOW_RESERVED, if_true(is_reserved)),
+        (
+            MULTI_SEGMENT,
+            if_true(location == "path" && parameter.says(MULTI_SEGMENT)),
+        ),
+    ]
 }

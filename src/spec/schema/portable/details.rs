@@ -73,7 +73,8 @@ pub(super) fn description(node: &Node<'_>, schemas: &Schemas) -> String {
 }
 
 fn prose(node: &Node<'_>, max: usize) -> String {
-    let plain = text::plain(node.description, max);
+    let line = || text::uncut(node.description, ARGUMENT_DESCRIPTION);
+    let plain = text::cut(node.plain.get_or_init(line), max);
     let is_pointer = |sentence: &str| POINTERS.iter().any(|start| sentence.starts_with(start));
     if !POINTERS.iter().any(|pointer| plain.contains(pointer)) {
         return plain;

@@ -1,5 +1,6 @@
 //! One value that a portable schema describes.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::{iter, ptr};
 
@@ -23,6 +24,8 @@ pub(super) struct Node<'a> {
     pub(super) depth: usize,
     /// As the spec wrote it.
     pub(super) description: &'a str,
+    /// The same as plain text, once that is needed.
+    pub(super) plain: OnceCell<String>,
     pub(super) items: Option<Box<Node<'a>>>,
     parent: Option<Rc<Node<'a>>>,
 }
@@ -116,6 +119,7 @@ impl<'a> Node<'a> {
         Self {
             at: slot.at,
             description: view.description(),
+            plain: OnceCell::new(),
             view,
             types,
             rank: slot.rank,
