@@ -1,6 +1,7 @@
 //! What a model gets of a reply, through a running server.
 
 mod editing;
+mod losses;
 
 use serde_json::{Value, json};
 
