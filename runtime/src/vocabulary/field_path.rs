@@ -137,7 +137,10 @@ pub fn at_pointer<'v>(root: &'v Value, pointer: &str) -> Option<&'v Value> {
     let mut tokens = pointer.split('/');
     tokens.next().filter(|it| it.is_empty())?;
     tokens.try_fold(root, |value, token| match value {
-        Value::Array(items) => items.get(token.parse::<usize>().ok()?),
+        Value::Array(items) => match Step::literal(token) {
+            Step::Index(index) => items.get(index),
+            _ => None,
+        },
         _ => value.get(&*unescape(token)),
     })
 }
@@ -240,5 +243,26 @@ mod tests {
         let path = parse_names(r"jobs.job\.state").unwrap();
         let reply = json!({"jobs": [{"job.state": "done"}]});
         assert_eq!(get(&reply, &path), Some(&json!("done")));
+    }
+
+    #[test]
+    fn a_pointer_leads_where_it_does_in_serde_json() {
+        let root = serde_json::json!({"a/b": [0, {"~": 1}], "": 2, "01": 3});
+        for pointer in [
+            "",
+            "/",
+            "a",
+            "/01",
+            "/a~1b/1/~0",
+            "/a~1b/01",
+            "/a~1b/+1",
+            "/a~1b/2",
+        ] {
+            assert_eq!(
+                at_pointer(&root, pointer),
+                root.pointer(pointer),
+                "{pointer}"
+            );
+        }
     }
 }

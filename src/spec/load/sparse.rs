@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::json::{self, Timing};
 use super::repeats::Repeats;
+use crate::vocabulary::field_path::at_pointer;
 
 const EXAMPLES: &str = "/components/examples";
 
@@ -33,7 +34,7 @@ pub(super) fn parse(text: &str) -> Option<Value> {
                     wanted.extend(unread.remove_entry(part));
                     known.insert(part.to_owned());
                 }
-                None if timing(pointer) == Timing::Now && root.pointer(pointer).is_some() => {}
+                None if timing(pointer) == Timing::Now && at_pointer(&root, pointer).is_some() => {}
                 // It may name a schema by an `$id` or an `$anchor`, or from another file.
                 _ => needs.all = true,
             }

@@ -9,7 +9,6 @@ mod status;
 mod web_page;
 
 use http::StatusCode;
-use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 
 use super::body::Body;
 use super::json::Json;
@@ -112,9 +111,9 @@ pub(super) fn with_json<T>(reply: &Reply, judge: impl FnOnce(Option<&Json<'_>>) 
 
 /// What a file holds says nothing about the call. Some frameworks name their JSON replies too.
 fn is_file(reply: &Reply) -> bool {
-    let header = |name| reply.headers.get(name).and_then(|it| it.to_str().ok());
-    header(CONTENT_DISPOSITION).is_some_and(|it| it.contains("filename"))
-        && !header(CONTENT_TYPE).is_some_and(|it| it.contains("json"))
+    let header = |name| status::header(reply, name);
+    header("content-disposition").is_some_and(|it| it.contains("filename"))
+        && !header("content-type").is_some_and(|it| it.contains("json"))
 }
 
 fn false_success(

@@ -78,7 +78,7 @@ fn meaning(status: StatusCode) -> (ErrorCode, bool, &'static str) {
     }
 }
 
-fn header<'a>(reply: &'a Reply, name: &str) -> Option<&'a str> {
+pub(super) fn header<'a>(reply: &'a Reply, name: &str) -> Option<&'a str> {
     Some(reply.headers.get(name)?.to_str().ok()?.trim())
 }
 

@@ -5,6 +5,8 @@ use std::io;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::vocabulary::field_path::unescape;
+
 /// Hardly any detail is smaller than this many bytes.
 const MIN_DETAIL: usize = 16;
 
@@ -62,8 +64,7 @@ fn locate<'a>(root: &'a mut Value, pointer: &str) -> Option<&'a mut Value> {
     let mut steps = pointer.split('/').skip(1);
     steps.try_fold(root, |value, step| match value {
         Value::Array(items) => items.get_mut(step.parse::<usize>().ok()?),
-        _ if step.contains('~') => value.get_mut(step.replace("~1", "/").replace("~0", "~")),
-        _ => value.get_mut(step),
+        _ => value.get_mut(&*unescape(step)),
     })
 }
 
